@@ -1,0 +1,1 @@
+"""A GLM that finds its own terms and learns how hard to shrink each."""

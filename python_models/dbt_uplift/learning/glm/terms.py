@@ -1,0 +1,104 @@
+"""A GLM's terms: a product of feature shapes, applied in some of the arms."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from dbt_uplift.learning.formula import Formula, Lookup, SumOfProducts, rounded
+from dbt_uplift.learning.rows import Rows
+
+Factor = tuple[int, int]  # a feature's position, and one of its shapes
+Basis = tuple[Factor, ...]  # their product; empty for an intercept
+
+EVERY_ARM, ANY_OFFER, CONTROL, FIRST_OFFER = range(4)
+
+
+class Term(NamedTuple):
+    basis: Basis
+    scope: int  # the arms in which it applies
+
+
+def scopes(n_arms: int) -> np.ndarray:
+    """Which arms each scope covers, (scopes, arms). ANY_OFFER lets offers share what they can."""
+    arm = np.arange(n_arms)
+    every = np.vstack([arm >= 0, arm > 0, np.eye(n_arms)])
+    return every[: {1: ANY_OFFER, 2: FIRST_OFFER}.get(n_arms)]
+
+
+def expand(rows: Rows, bases: Sequence[Basis]) -> np.ndarray:
+    """Each basis on each row, (bases, n)."""
+    values = np.empty((len(bases), len(rows)), np.float32)
+    for row, basis in zip(values, bases, strict=True):
+        row[:] = 1
+        for feature, shape in basis:
+            row *= rows.features[feature].shapes[shape].take(rows.codes[feature], mode="clip")
+    return values
+
+
+class Design:
+    """Terms on rows sorted by arm. Terms that differ only in scope share their arithmetic."""
+
+    def __init__(self, rows: Rows, terms: Sequence[Term]) -> None:
+        self.terms = list(terms)
+        bases = {basis: i for i, basis in enumerate(dict.fromkeys(t.basis for t in terms))}
+        self._values = expand(rows, list(bases))
+        self._basis = np.array([bases[term.basis] for term in terms])
+        self._covers = scopes(rows.n_arms)[[term.scope for term in terms]].T
+        bounds = rows.arm.searchsorted(np.arange(rows.n_arms + 1))
+        self._arms = [slice(*pair) for pair in pairwise(bounds)]
+
+    def margin(self, coefficients: np.ndarray) -> np.ndarray:
+        parts = []
+        for covers, arm in zip(self._covers, self._arms, strict=True):
+            by_basis = np.bincount(self._basis, coefficients * covers).astype(np.float32)
+            parts.append(by_basis @ self._values[:, arm])
+        return np.concatenate(parts)
+
+    def sums(self, weight: np.ndarray, power: int = 1) -> np.ndarray:
+        """Each term's weighted sum, or sum of squares."""
+        values = self._values if power == 1 else self._values**power
+        by_arm = np.array([values[:, arm] @ weight[arm] for arm in self._arms])
+        return (by_arm[:, self._basis] * self._covers).sum(axis=0)
+
+    def gram(self, weight: np.ndarray, other: "Design | None" = None) -> np.ndarray:
+        """The weighted inner products of these terms with themselves, or with others."""
+        other = other or self
+        gram = np.zeros((len(self.terms), len(other.terms)))
+        root = np.sqrt(weight)
+        for i, arm in enumerate(self._arms):
+            products = np.zeros((len(self._values), len(other._values)))
+            for start in range(arm.start, arm.stop, 2048):  # short sums keep float32 accurate
+                chunk = slice(start, min(start + 2048, arm.stop))
+                left = self._values[:, chunk] * root[chunk]
+                right = left if other is self else other._values[:, chunk] * root[chunk]
+                products += left @ right.T
+            covered = np.outer(self._covers[i], other._covers[i])
+            gram += products[self._basis][:, other._basis] * covered
+        return gram
+
+
+def to_formula(rows: Rows, terms: Sequence[Term], coefficients: np.ndarray) -> Formula:
+    """Fold the terms that differ only in their last shape into one table."""
+    covers = scopes(rows.n_arms)
+    intercepts = np.zeros(rows.n_arms)
+    tables: dict[tuple[Basis, int], np.ndarray] = defaultdict(lambda: np.zeros(1))
+    for (basis, scope), coefficient in zip(terms, coefficients, strict=True):
+        if basis:
+            feature, shape = basis[-1]
+            table = np.outer(coefficient * covers[scope], rows.features[feature].shapes[shape])
+            tables[basis[:-1], feature] = tables[basis[:-1], feature] + table
+        else:
+            intercepts += coefficient * covers[scope]
+
+    def lookup(feature: int, table: np.ndarray) -> Lookup:
+        arms = table[:1] if (table == table[0]).all() else table
+        return Lookup(rows.features[feature].column, rounded(arms))
+
+    products = tuple(
+        (*(lookup(f, rows.features[f].shapes[[shape]]) for f, shape in parent), lookup(last, table))
+        for (parent, last), table in tables.items()
+    )
+    return SumOfProducts(tuple(rounded(intercepts).tolist()), products)

@@ -1,0 +1,79 @@
+"""A set of rows to learn from, which remembers its fits so that learners share them."""
+
+from collections.abc import Callable, Hashable
+from functools import cached_property, wraps
+from typing import Any, Protocol, TypeVar, cast
+
+import numpy as np
+
+from dbt_uplift.learning.binning import Feature, bin_features
+from dbt_uplift.learning.data import Campaign, Target
+from dbt_uplift.learning.fitted import CrossFit
+from dbt_uplift.learning.formula import Formula, predict
+from dbt_uplift.learning.links import IDENTITY, LOGIT, Link
+from dbt_uplift.learning.rows import Rows
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+class Study:
+    """The first study is the pilot: on its folds all choices are made, which the others follow."""
+
+    def __init__(
+        self, campaign: Campaign, propensity: Formula, pilot: "Study | None" = None
+    ) -> None:
+        self.campaign = campaign
+        self.propensity = propensity
+        self.pilot = pilot or self
+        self.features: tuple[Feature, ...] = pilot.features if pilot else bin_features(campaign)
+        self.fits: dict[Hashable, Any] = {}
+
+    @cached_property
+    def rows(self) -> Rows:
+        return Rows.of(self.campaign, self.features, self.campaign.n_arms)
+
+    @property
+    def offers(self) -> range:
+        return range(1, self.campaign.n_arms)
+
+    def link(self, target: Target) -> Link:
+        return LOGIT if target == "outcome" and self.campaign.is_conversion else IDENTITY
+
+    def on(self, campaign: Campaign) -> "Study":
+        """A study of other rows, with the same pilot."""
+        return Study(campaign, self.propensity, self.pilot)
+
+    @cached_property
+    def folds(self) -> list["Study"]:
+        """Studies that each leave out one fold."""
+        n_folds = 4 if len(self.rows) < 10_000 else 3
+        fold = self.campaign.bucket % n_folds
+        return [self.on(self.campaign.take(fold != left_out)) for left_out in range(n_folds)]
+
+    def predict(self, formula: Formula) -> np.ndarray:
+        return predict([formula], self.campaign.features, self.campaign.period)[0]
+
+    def out_of_fold(self, fit: Callable[["Study"], list[Formula]]) -> list[np.ndarray]:
+        """Predictions for these rows, each from the pilot's fold that left out its bucket."""
+        fits = tuple(tuple(fit(fold)) for fold in self.pilot.folds)
+        rows = self.campaign
+        no_test = np.zeros_like(rows.is_test)
+        return CrossFit(fits, fits[0]).predict(rows.features, rows.period, rows.bucket, no_test)
+
+
+class Learner(Protocol):
+    def __call__(self, study: Study, target: Target, /) -> Formula:
+        """Fit each offer's effect on the target."""
+
+
+def shared(fit: F) -> F:
+    """Run a function of a study only once for that study and those arguments."""
+
+    @wraps(fit)
+    def remembered(study: Study, *arguments: Hashable) -> Any:
+        key = (fit, *arguments)
+        if key not in study.fits:
+            study.fits[key] = fit(study, *arguments)
+        return study.fits[key]
+
+    return cast(F, remembered)
