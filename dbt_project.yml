@@ -1,0 +1,15 @@
+name: uplift
+version: "0.1.0"
+profile: uplift
+require-dbt-version: [">=1.11.0", "<1.12.0"]
+
+model-paths: [models, python_models]
+clean-targets: [target, logs]
+
+flags:
+  send_anonymous_usage_stats: false
+
+models:
+  uplift:
+    +materialized: table
+    +schema: "{{ var('uplift_schema', none) }}"

@@ -1,0 +1,43 @@
+{# Small SQL expressions that read the same on every engine. #}
+
+{# Both engines read 0.1 as a decimal, and 1e-1 as a double. #}
+{% macro number(value) %}
+    {% set text = value | float | string %}
+    {% do return(text if 'e' in text else text ~ 'e0') %}
+{% endmacro %}
+
+
+{# NULL in place of NaN and infinity. Both engines sort NaN above every number. #}
+{% macro finite(value) -%}
+    case when abs({{ value }}) < 1e300 then {{ value }} end
+{%- endmacro %}
+
+
+{# Uniform on (0, 1), and fixed by the id and the salt. #}
+{% macro draw(id, salt) -%}
+    (({{ uplift.stable_hash('concat(' ~ uplift.literal(salt ~ ':') ~ ', cast(' ~ id ~ ' as string))') }} + 5e-1) / 4294967296e0)
+{%- endmacro %}
+
+
+{# Rows as a query, with `columns` mapping each name to its type. No rows give an empty table. #}
+{% macro inline_rows(columns, rows) -%}
+    select {% for name, type in columns.items() %}cast(c{{ loop.index }} as {{ type }}) as {{ name }}{{ ', ' if not loop.last }}{% endfor %}
+    from (
+        values
+        {%- for row in rows or [[none] * columns | length] %}
+            ({% for value in row %}{{ uplift.literal(value) }}{{ ', ' if not loop.last }}{% endfor %}){{ ',' if not loop.last }}
+        {%- endfor %}
+    ) as given ({% for name in columns %}c{{ loop.index }}{{ ', ' if not loop.last }}{% endfor %})
+    {{ 'where false' if not rows }}
+{%- endmacro %}
+
+
+{# A number as people write it, or if `is_date`, the day that many days after 1970. #}
+{% macro readable(value, is_date) -%}
+    case
+        when {{ is_date }} then cast(cast('1970-01-01' as date) + try_cast(floor({{ value }}) as int) as string)
+        when abs({{ value }}) >= 1e15 or abs({{ value }}) between 1e-300 and 1e-3 then cast(try_cast({{ value }} as float) as string)
+        when {{ value }} = floor({{ value }}) or abs({{ value }}) >= 100 then cast(cast(round({{ value }}) as bigint) as string)
+        else cast(round({{ value }}, 3) as string)
+    end
+{%- endmacro %}

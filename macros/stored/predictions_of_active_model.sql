@@ -1,0 +1,28 @@
+{#
+    The history's predictions, for evaluation. A stored model has them only if it was the last one
+    trained here. Any other gets no rows, so it never shows another model's figures.
+#}
+{% macro predictions_of_active_model(plan) %}
+    {%- set predictions = ref('uplift_predictions') if uplift.is_training() else uplift.from_earlier_run('uplift_predictions') %}
+    {%- if uplift.is_training() or (predictions and uplift.rows(
+        'select 1 from (select model_id from ' ~ predictions ~ ' limit 1) as first_row where model_id = ' ~ uplift.literal(plan.model_id)
+    )) %}
+        select * from {{ predictions }}
+    {%- else %}
+        {%- set columns = {
+            'model_id': 'string', 'client_id': 'string', 'period': 'int', 'arm': 'int', 'offer_arm': 'int',
+            'is_test': 'boolean', 'supported': 'boolean', 'control_supported': 'boolean',
+        } %}
+        {%- set numbers = ['propensity', 'control_propensity', 'truth', 'baseline', 'expected_cost'] %}
+        {%- for target in plan.targets %}
+            {%- do numbers.extend([target, target ~ '_if_offer', target ~ '_if_control']) %}
+            {%- for learner in plan.learners %}
+                {%- do numbers.append(target ~ '_score_' ~ loop.index0) %}
+            {%- endfor %}
+        {%- endfor %}
+        {%- for column in plan.compare %}
+            {%- do numbers.append('compared_' ~ loop.index0) %}
+        {%- endfor %}
+        {{ uplift.inline_rows(dict(columns, **dict.fromkeys(numbers, 'double')), []) }}
+    {%- endif %}
+{% endmacro %}

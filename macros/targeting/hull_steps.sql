@@ -1,0 +1,47 @@
+{#
+    Each client's upper concave hull of offers, as in maq (Sverdrup, Wu, Athey and Wager). A step up
+    the hull costs `step_cost` more, and its `priority` is what it gains per unit of that cost.
+#}
+{% macro hull_steps(options, plan) %}
+    {%- set from_nothing = 'case when offers.cost > 1e-200 then offers.gain / offers.cost else 1e250 end' %}
+    {%- if plan.offers | length == 1 %}
+        select offers.*, {{ from_nothing }} as priority, offers.cost as step_cost
+        from {{ options }} as offers
+    {%- else %}
+        with running_best as (
+            select
+                *,
+                max(gain) over (
+                    partition by client_id order by cost, gain desc, offer rows between unbounded preceding and 1 preceding
+                ) as best_cheaper_gain
+            from {{ options }} as options
+        ),
+
+        frontier as (
+            select * from running_best
+            where gain > coalesce(best_cheaper_gain, 0)
+        ),
+
+        slopes as (
+            select
+                offers.client_id,
+                offers.offer,
+                min(case
+                    when others.cost < offers.cost then least({{ from_nothing }}, (offers.gain - others.gain) / (offers.cost - others.cost))
+                    else {{ from_nothing }}
+                end) as slope_in,
+                max(case when others.cost > offers.cost then (others.gain - offers.gain) / (others.cost - offers.cost) else 0e0 end) as slope_out
+            from frontier as offers
+            inner join frontier as others on offers.client_id = others.client_id
+            group by offers.client_id, offers.offer
+        )
+
+        select
+            frontier.*,
+            slopes.slope_in as priority,
+            frontier.cost - lag(frontier.cost, 1, 0e0) over (partition by frontier.client_id order by frontier.cost) as step_cost
+        from frontier
+        inner join slopes on frontier.client_id = slopes.client_id and frontier.offer = slopes.offer
+        where slopes.slope_in > slopes.slope_out
+    {%- endif %}
+{% endmacro %}

@@ -1,0 +1,72 @@
+version: 2
+
+models:
+  - name: uplift_assignments
+    description: One row for each frozen campaign and client, kept forever.
+    config: {access: public}
+    data_tests:
+      - uplift.one_row_per:
+          arguments: {columns: [campaign, client_id]}
+    columns:
+      - name: campaign
+        description: The name in uplift_campaign.
+      - name: client_id
+        description: The client's id, as text.
+      - name: offer
+        description: The offer to send, or in the holdout, the one withheld. NULL for the role none.
+      - name: role
+        description: target, holdout, explore or none.
+        data_tests:
+          - accepted_values:
+              arguments: {values: [target, holdout, explore, none]}
+      - name: is_sent
+        description: True for the roles target and explore.
+      - name: propensity
+        description: The client's chance of being sent that offer, or for the role none, each offer.
+      - name: expected_uplift
+        description: The offer's promised change in the outcome.
+      - name: expected_profit
+        description: The offer's promised extra profit.
+      - name: expected_cost
+        description: The offer's expected spend.
+      - name: send_cost
+        description: The offer's cost on sending.
+      - name: baseline
+        description: Expected outcome with no offer.
+      - name: model_id
+        description: The model that chose the audience.
+      - name: assigned_at
+        description: When the campaign was frozen.
+      - name: features
+        description: The client's features when it was frozen, as JSON, for the next training.
+        config: {meta: {unpublished: true}}
+
+  - name: uplift_readout
+    description: >
+      Promised against realised effect per client of the audience, with one row for each campaign, offer and
+      target.
+    config: {access: public}
+    data_tests:
+      - uplift.one_row_per:
+          arguments: {columns: [campaign, offer, target]}
+    columns:
+      - name: campaign
+        description: The frozen campaign.
+      - name: offer
+        description: The offer, by your own label.
+      - name: target
+        description: outcome, or profit (net of both costs).
+      - name: promised
+        description: The effect that the scores expected when the campaign was frozen.
+      - name: realised
+        description: Mean of the targeted less that of the holdout. NULL with no holdout.
+      - name: low
+        description: Lower end of the 95% interval of realised.
+      - name: high
+        description: Upper end of the 95% interval of realised.
+      - name: sent_clients
+        description: Clients who were targeted.
+      - name: holdout_clients
+        description: Clients who were held out.
+      - name: model_id
+        description: The model that chose the audience.

@@ -1,0 +1,166 @@
+version: 2
+
+models:
+  - name: uplift_dr_scores
+    description: Each past row's doubly robust score g, for each offer and target.
+
+  - name: uplift_ranked
+    description: The supported held-out rows, ranked by each learner.
+
+  - name: uplift_heldout_options
+    description: What each offer would be expected to gain on each held-out row, and its doubly robust score.
+
+  - name: uplift_finished
+    description: Marks the run whose scores and evaluation are complete.
+
+  - name: uplift_effects
+    description: The average effect per client, with one row for each offer and target.
+    config: {access: public}
+    data_tests:
+      - uplift.one_row_per:
+          arguments: {columns: [offer, target]}
+    columns:
+      - name: offer
+        description: The offer, by your own label.
+      - name: target
+        description: outcome, or profit (net of both costs).
+      - name: naive
+        description: Mean of those who got the offer less that of the control. Misleading if the campaign was targeted.
+      - name: estimate
+        description: The doubly robust effect over all supported rows.
+        data_tests: [not_null]
+      - name: low
+        description: Lower end of the 95% interval of estimate.
+      - name: high
+        description: Upper end of the 95% interval of estimate.
+      - name: supported_share
+        description: The share of the history that estimate covers.
+      - name: treated_estimate
+        description: The effect on those who got the offer.
+      - name: treated_low
+        description: Lower end of the 95% interval of treated_estimate.
+      - name: treated_high
+        description: Upper end of the 95% interval of treated_estimate.
+      - name: treated_mean
+        description: Observed mean of those who got the offer.
+      - name: control_mean
+        description: Observed mean of the control.
+      - name: design_effect
+        description: How many times larger the variance is because clients recur. 1 if none does.
+      - name: model_id
+        description: The model that these figures belong to.
+
+  - name: uplift_leaderboard
+    description: How well each learner ranks held-out clients, with one row for each offer, target and learner.
+    config: {access: public}
+    data_tests:
+      - uplift.one_row_per:
+          arguments: {columns: [offer, target, learner]}
+    columns:
+      - name: offer
+        description: The offer, by your own label.
+      - name: target
+        description: outcome, or profit (net of both costs).
+      - name: learner
+        description: The learner, or the name of a column in uplift_compare.
+      - name: auuc
+        description: Area under the uplift curve.
+      - name: qini
+        description: auuc less the area under the random line.
+      - name: qini_low
+        description: Lower end of the 95% interval of qini.
+      - name: qini_high
+        description: Upper end of the 95% interval of qini.
+      - name: beats_random
+        description: Whether qini_low is above 0.
+        data_tests: [not_null]
+      - name: true_rmse
+        description: Root mean squared error against uplift_true_effect.
+      - name: true_mae
+        description: Mean absolute error against uplift_true_effect.
+      - name: true_auuc
+        description: Area under true_share. Random is 0.5.
+      - name: is_chosen
+        description: Whether this learner wrote uplift_scores.
+      - name: heldout_rows
+        description: The supported held-out rows that were ranked.
+      - name: model_id
+        description: The model that these figures belong to.
+
+  - name: uplift_curves
+    description: Uplift curves on held-out rows, with one row for each offer, target, learner and share.
+    config: {access: public}
+    columns:
+      - name: offer
+        description: The offer, by your own label.
+      - name: target
+        description: outcome, or profit (net of both costs).
+      - name: learner
+        description: The learner, a column in uplift_compare, random, or given the truth, oracle.
+      - name: share
+        description: The top share of clients by score, from 0 to 1 in hundredths.
+      - name: gain
+        description: What sending to that share gains, per client of the whole list.
+        data_tests: [not_null]
+      - name: low
+        description: Lower end of the 95% interval of gain.
+      - name: high
+        description: Upper end of the 95% interval of gain.
+      - name: true_share
+        description: The share of all true uplift that the top share holds. NULL unless the total is positive.
+      - name: model_id
+        description: The model that these figures belong to.
+
+  - name: uplift_calibration
+    description: >
+      Predicted against observed effect on held-out rows, with one row for each offer, target, learner and
+      bin.
+    config: {access: public}
+    columns:
+      - name: offer
+        description: The offer, by your own label.
+      - name: target
+        description: outcome, or profit (net of both costs).
+      - name: learner
+        description: The learner, or the name of a column in uplift_compare.
+      - name: binned_by
+        description: score, or given uplift_true_effect, also truth.
+      - name: bin
+        description: Tenth of the ranking. 1 is the top, and ties stay together.
+      - name: row_count
+        description: Held-out rows in the bin.
+      - name: predicted
+        description: Mean score.
+      - name: observed
+        description: The doubly robust effect. NULL where the bin lacks an arm.
+      - name: low
+        description: Lower end of the 95% interval of observed.
+      - name: high
+        description: Upper end of the 95% interval of observed.
+      - name: true_effect
+        description: Mean of uplift_true_effect.
+      - name: reason
+        description: Why observed is NULL.
+      - name: model_id
+        description: The model that these figures belong to.
+
+  - name: uplift_budget_curve
+    description: What each budget would buy over all eligible clients, with one row for each spend level.
+    config: {access: public}
+    columns:
+      - name: spend
+        description: Expected spend, in twentieths of what sending every worthwhile offer costs.
+      - name: clients
+        description: Clients who would be sent an offer.
+      - name: target
+        description: profit, or outcome without revenue.
+      - name: expected
+        description: The total gain that the scores promise.
+      - name: estimate
+        description: The total gain that the same budget for each client earned on held-out rows.
+      - name: low
+        description: Lower end of the 95% interval of estimate.
+      - name: high
+        description: Upper end of the 95% interval of estimate.
+      - name: model_id
+        description: The model that these figures belong to.

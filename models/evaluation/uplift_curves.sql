@@ -1,0 +1,96 @@
+with effects as (select * from {{ ref('uplift_effects') }}),
+
+-- Rows within one per cent of the ranking merge. Ties that straddle a per cent stay a block of their own.
+blocks as (
+    select
+        offer,
+        target,
+        learner,
+        row_count,
+        min(rows_above) * 100 as block_start,
+        max(rows_through) * 100 as block_end,
+        count(*) as size,
+        sum(g) as g,
+        sum(g * g) as g_squared,
+        sum(truth) as truth
+    from {{ ref('uplift_ranked') }}
+    group by offer, target, learner, row_count, floor(rows_above * 100e0 / row_count), ceil(rows_through * 100e0 / row_count)
+),
+
+cut as (
+    select
+        blocks.*,
+        percents.id as per_cent,
+        {{ uplift.part_before('percents.id * blocks.row_count', 'blocks.block_start', 'blocks.block_end') }} as taken,
+        cast(
+            blocks.block_end > (percents.id - 5) * blocks.row_count
+            and blocks.block_start < (percents.id + 5) * blocks.row_count as int
+        ) as is_near
+    from blocks cross join range(0, 101) as percents (id)
+),
+
+sums as (
+    select
+        offer,
+        target,
+        learner,
+        row_count,
+        per_cent / 100e0 as share,
+        sum(taken * g) / row_count as gain,
+        sum(is_near * g) / sum(is_near * size) as slope,
+        sum(taken * taken * g_squared) as g_squared,
+        sum(taken * taken * g) as g,
+        sum(taken * taken * size) as size,
+        case when sum(truth) > 0 then sum(taken * truth) / sum(truth) end as true_share
+    from cut
+    group by offer, target, learner, row_count, per_cent
+),
+
+-- A row that enters the top share pushes out one at the cut, so its sway is g less the curve's slope there.
+points as (
+    select
+        offer,
+        target,
+        learner,
+        share,
+        gain,
+        true_share,
+        greatest(0, (g_squared - 2 * slope * g + slope * slope * size) / row_count - power(gain - slope * share, 2)) / row_count as variance
+    from sums
+),
+
+with_random as (
+    select * from points
+    union all
+    select
+        whole.offer,
+        whole.target,
+        'random' as learner,
+        percents.id / 100e0 as share,
+        percents.id / 100e0 * whole.gain as gain,
+        percents.id / 100e0 * whole.true_share as true_share,
+        power(percents.id / 100e0, 2) * whole.variance as variance
+    from (
+        select
+            offer,
+            target,
+            max(gain) as gain,
+            max(true_share) as true_share,
+            max(variance) as variance
+        from points
+        where share = 1
+        group by offer, target
+    ) as whole cross join range(0, 101) as percents (id)
+)
+
+select
+    with_random.offer,
+    with_random.target,
+    with_random.learner,
+    with_random.share,
+    with_random.gain,
+    {{ uplift.interval('with_random.gain', 'sqrt(with_random.variance * effects.design_effect)') }},
+    with_random.true_share,
+    effects.model_id
+from with_random
+inner join effects on with_random.offer = effects.offer and with_random.target = effects.target

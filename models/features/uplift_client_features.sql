@@ -1,0 +1,3 @@
+{{ config(materialized='view') }}
+
+{{ uplift.encode(ref('uplift_clients'), uplift.plan()) }}

@@ -1,0 +1,1 @@
+select {{ uplift.literal(tojson(uplift.make_plan())) }} as plan

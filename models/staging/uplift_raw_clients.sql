@@ -1,0 +1,3 @@
+{{ config(materialized='view') }}
+
+{{ uplift.input_rows('clients') }}

@@ -1,0 +1,3 @@
+{{ config(materialized='view', enabled=uplift.settings().results is not none) }}
+
+{{ uplift.input_rows('results') }}

@@ -1,0 +1,96 @@
+version: 2
+
+models:
+  - name: uplift_audience
+    description: The current proposal, before any holdout, with one row for each chosen client.
+    config: {access: public}
+    columns:
+      - name: client_id
+        description: The client's id as given, or the row number in the file.
+        data_tests: [unique]
+      - name: offer
+        description: The offer to send.
+      - name: expected_profit
+        description: Expected extra profit, net of both costs. NULL without revenue.
+      - name: expected_cost
+        description: Expected spend on the client.
+      - name: expected_uplift
+        description: Expected change in the outcome.
+      - name: baseline
+        description: Expected outcome with no offer.
+      - name: model_id
+        description: The model that chose the client.
+
+  - name: uplift_audience_profile
+    description: The audience against the other clients, with one row for each feature and bin.
+    config: {access: public}
+    columns:
+      - name: feature
+        description: The feature, by your own name.
+      - name: bin
+        description: The bin's place in order. 0 holds missing numbers and other levels.
+      - name: label
+        description: The range or level.
+      - name: audience_share
+        description: The bin's share of the audience.
+      - name: rest_share
+        description: Its share of the other clients.
+      - name: model_id
+        description: The model that these figures belong to.
+
+  - name: uplift_policies
+    description: What each way of choosing clients earned per held-out client, with one row for each policy.
+    config: {access: public}
+    columns:
+      - name: policy
+        description: nobody, everybody, random, likely buyers or model.
+        data_tests: [unique]
+      - name: target
+        description: profit, or outcome without revenue.
+      - name: share_sent
+        description: The share of clients who are sent an offer.
+      - name: spend
+        description: Expected spend per client of the whole list.
+      - name: estimate
+        description: Gain over sending nothing, per client of the whole list.
+      - name: low
+        description: Lower end of the 95% interval of estimate.
+      - name: high
+        description: Upper end of the 95% interval of estimate.
+      - name: over_everybody
+        description: Gain over sending to everybody, paired on the same rows.
+      - name: over_everybody_low
+        description: Lower end of the 95% interval of over_everybody.
+      - name: over_everybody_high
+        description: Upper end of the 95% interval of over_everybody.
+      - name: over_likely_buyers
+        description: Gain over sending to likely buyers, paired on the same rows.
+      - name: over_likely_buyers_low
+        description: Lower end of the 95% interval of over_likely_buyers.
+      - name: over_likely_buyers_high
+        description: Upper end of the 95% interval of over_likely_buyers.
+      - name: eligible_clients
+        description: Clients who may be sent an offer. Multiply by it for totals.
+      - name: model_id
+        description: The model that these figures belong to.
+
+  - name: uplift_power
+    description: The audience's size and what its holdout can detect, with one row for each offer and target.
+    config: {access: public}
+    columns:
+      - name: offer
+        description: The offer, by your own label.
+      - name: target
+        description: outcome, or profit (net of both costs).
+      - name: clients
+        description: Clients in the audience.
+      - name: holdout_clients
+        description: How many of them uplift_holdout would withhold.
+      - name: expected_spend
+        description: Expected spend on all of them.
+      - name: promised
+        description: The effect per client that the scores expect.
+      - name: detectable
+        description: The least effect per client that a read-out has an 80% chance to tell from 0. NULL with no holdout.
+      - name: model_id
+        description: The model that these figures belong to.

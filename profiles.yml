@@ -1,0 +1,13 @@
+uplift:
+  target: duckdb
+  outputs:
+    duckdb:
+      type: duckdb
+      path: "{{ env_var('UPLIFT_WAREHOUSE', 'uplift.duckdb') }}"
+      threads: 2
+      config_options:
+        # Past this limit DuckDB spills to disk, so memory does not follow the number of clients.
+        memory_limit: "{{ env_var('UPLIFT_MEMORY', '2GB') }}"
+        preserve_insertion_order: false
+        storage_compatibility_version: v1.4.0
+        autoinstall_known_extensions: false

@@ -1,0 +1,126 @@
+"""The few verbs that differ between DuckDB and Spark. Everything else sees only Arrow."""
+
+import os
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, Protocol
+
+import pyarrow as pa
+from dbt.adapters.events.logging import AdapterLogger
+
+Relation = Any  # what `dbt.ref` returns: a DuckDB relation or a Spark DataFrame
+Transform = Callable[[pa.RecordBatch], pa.RecordBatch]
+
+BATCH_CELLS = 2_000_000
+PROGRESS_SECONDS = 10
+
+log: Callable[[str], None] = AdapterLogger("Uplift").info
+
+
+class Engine(Protocol):
+    def query(self, sql: str) -> Relation: ...
+
+    def batches(self, relation: Relation) -> pa.RecordBatchReader:
+        """The rows, streamed to this process."""
+
+    def collect(self, relation: Relation) -> pa.Table:
+        """The rows in memory: for aggregates and bounded samples only."""
+
+    def map_batches(self, relation: Relation, transform: Transform, activity: str) -> Any:
+        """A model's result, made batch by batch wherever the rows are."""
+
+    def result(self, table: pa.Table) -> Any:
+        """A small table as a model's result."""
+
+
+def engine_for(session: Any) -> Engine:
+    return Spark(session) if hasattr(session, "createDataFrame") else DuckDB(session)
+
+
+class DuckDB:
+    def __init__(self, session: Any) -> None:
+        self.session = session
+
+    def query(self, sql: str) -> Relation:
+        return self.session.sql(sql)
+
+    def batches(self, relation: Relation) -> pa.RecordBatchReader:
+        # An open reader blocks its connection, so it gets one of its own.
+        rows = self.session.cursor().sql(relation.sql_query())
+        return rows.to_arrow_reader(min(BATCH_CELLS // len(relation.columns), 100_000))
+
+    def collect(self, relation: Relation) -> pa.Table:
+        return relation.to_arrow_table()
+
+    def map_batches(self, relation: Relation, transform: Transform, activity: str) -> Any:
+        reader = self.batches(relation)
+        results = _in_parallel(transform, _with_progress(reader, activity))
+        return pa.RecordBatchReader.from_batches(_schema_of(transform, reader.schema), results)
+
+    def result(self, table: pa.Table) -> Any:
+        return table.to_reader()
+
+
+class Spark:
+    def __init__(self, session: Any) -> None:
+        self.session = session
+
+    def query(self, sql: str) -> Relation:
+        return self.session.sql(sql)
+
+    def batches(self, relation: Relation) -> pa.RecordBatchReader:
+        schema = self.collect(relation.limit(0)).schema
+        rows = (row.asDict() for row in relation.toLocalIterator())
+        chunks = iter(lambda: [row for _, row in zip(range(50_000), rows, strict=False)], [])
+        return pa.RecordBatchReader.from_batches(
+            schema, (pa.RecordBatch.from_pylist(chunk, schema) for chunk in chunks)
+        )
+
+    def collect(self, relation: Relation) -> pa.Table:
+        return relation.toArrow()
+
+    def map_batches(self, relation: Relation, transform: Transform, activity: str) -> Any:
+        from pyspark.sql.pandas.types import from_arrow_schema
+
+        log(activity)
+        schema = pa.schema(
+            (field.name, pa.string() if pa.types.is_dictionary(field.type) else field.type)
+            for field in _schema_of(transform, self.collect(relation.limit(0)).schema)
+        )
+        return relation.mapInArrow(
+            lambda batches: (transform(batch).cast(schema) for batch in batches),
+            from_arrow_schema(schema),
+        )
+
+    def result(self, table: pa.Table) -> Any:
+        return self.session.createDataFrame(table)
+
+
+def _schema_of(transform: Transform, source: pa.Schema) -> pa.Schema:
+    return transform(pa.RecordBatch.from_pylist([], source)).schema
+
+
+def _in_parallel(
+    transform: Transform, batches: Iterable[pa.RecordBatch]
+) -> Iterator[pa.RecordBatch]:
+    """Keep every core busy, yet read only as far ahead as that takes."""
+    workers = min(os.cpu_count() or 1, 8)
+    pending: deque[Future[pa.RecordBatch]] = deque()
+    with ThreadPoolExecutor(workers) as pool:
+        for batch in batches:
+            pending.append(pool.submit(transform, batch))
+            if len(pending) > workers:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
+
+
+def _with_progress(batches: Iterable[pa.RecordBatch], activity: str) -> Iterator[pa.RecordBatch]:
+    rows, reported = 0, time.monotonic()
+    for batch in batches:
+        yield batch
+        rows += len(batch)
+        if time.monotonic() - reported > PROGRESS_SECONDS:
+            log(f"{activity}: {rows:,} rows so far")
+            reported = time.monotonic()

@@ -1,0 +1,75 @@
+"""Users' files as typed Parquet, the one form that the SQL models read."""
+
+from difflib import get_close_matches
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+
+from dbt_uplift.files.columns import Columns, UnreadableFile
+from dbt_uplift.files.delimited import read_delimited
+from dbt_uplift.files.values import write_typed
+from dbt_uplift.files.workbook import sheet_as_csv
+
+TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+PREPARED = pa.schema(
+    {"input": pa.string(), "path": pa.string(), "is_one_file": pa.bool_(), "problem": pa.string()}
+)
+
+
+def prepare_all(settings: dict[str, Any], cache: Path) -> pa.Table:
+    """A row for each input that is a file. A problem is a row too, so it prints as a sentence."""
+    rows = []
+    for name, given in settings["files"].items():
+        row: dict[str, Any] = {"input": name, "path": given, "is_one_file": False}
+        if "://" not in given:
+            try:
+                path = prepare(Path(given), Columns.of(settings), cache / f"{name}.parquet")
+                row |= {"path": str(path), "is_one_file": path.is_file()}
+            except UnreadableFile as problem:
+                row["problem"] = f'uplift_{name}: the file "{given}" {problem}'
+        rows.append(row)
+    return pa.Table.from_pylist(rows, PREPARED)
+
+
+def prepare(path: Path, columns: Columns, converted: Path) -> Path:
+    """The path of Parquet with the file's rows: the file itself, or else `converted`."""
+    path = path.expanduser().absolute()
+    _check_present(path)
+    suffix = path.suffix.lower()
+    config = {"memory_limit": "1GB", "autoinstall_known_extensions": False}
+    with duckdb.connect(config=config) as connection, TemporaryDirectory() as scratch:
+        if suffix in (".parquet", ".pq") or path.is_dir():
+            _check_parquet(connection, path)
+            return path
+        if suffix in WORKBOOK_SUFFIXES:
+            path = sheet_as_csv(path, columns, Path(scratch))
+        elif suffix not in TEXT_SUFFIXES:
+            raise UnreadableFile("is not Parquet, CSV, TSV or xlsx. Save it as one of those.")
+        converted.parent.mkdir(parents=True, exist_ok=True)
+        write_typed(connection, read_delimited(path, columns, Path(scratch)), columns, converted)
+    return converted.absolute()
+
+
+def _check_present(path: Path) -> None:
+    if not path.exists():
+        raise UnreadableFile(f"does not exist at {path}.{_nearest(path)}")
+    if path.is_file() and not path.stat().st_size:
+        raise UnreadableFile("is empty. Export it again.")
+
+
+def _nearest(path: Path) -> str:
+    neighbours = [neighbour.name for neighbour in path.parent.glob("*")]
+    matches = get_close_matches(path.name, neighbours, n=1)
+    return f' Did you mean "{matches[0]}"?' if matches else ""
+
+
+def _check_parquet(connection: duckdb.DuckDBPyConnection, path: Path) -> None:
+    try:
+        connection.execute("describe from read_parquet(?)", [str(path)])
+    except duckdb.Error as error:
+        cause = str(error).splitlines()[0]
+        raise UnreadableFile(f"is truncated or not Parquet. Export it again. ({cause})") from error

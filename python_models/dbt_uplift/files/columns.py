@@ -1,0 +1,47 @@
+"""What the settings say about a file's columns."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+COLUMN_SETTINGS = "id period treatment outcome features revenue cost propensity split true_effect compare eligible"
+
+
+class UnreadableFile(Exception):
+    """Its message completes the sentence 'The file "x.csv" ...', and says what to do."""
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Names in lower case."""
+
+    named: frozenset[str] = frozenset()
+    id: str | None = None
+    labels: frozenset[str] = frozenset()  # stay text, however they look
+    excluded: frozenset[str] = frozenset()
+    reads_all: bool = True
+
+    @classmethod
+    def of(cls, settings: dict[str, Any]) -> "Columns":
+        return cls(
+            named=frozenset(_names(settings[name] for name in COLUMN_SETTINGS.split())),
+            id=(settings["id"] or "client_id").lower(),
+            labels=frozenset(_names([settings["treatment"]])),
+            excluded=frozenset(_names(settings["exclude"])),
+            reads_all=settings["features"] in ("all", None),
+        )
+
+    def is_read(self, name: str) -> bool:
+        """A column that nothing reads may be as ambiguous as it likes."""
+        return name in self.named or (self.reads_all and name not in self.excluded)
+
+    def count_named(self, cells: Iterable[object]) -> int:
+        return len(self.named & {str(cell).strip().lower() for cell in cells})
+
+
+def _names(settings: Iterable[Any]) -> Iterator[str]:
+    for setting in settings:
+        if isinstance(setting, str):
+            yield setting.lower()
+        elif isinstance(setting, list | dict):
+            yield from _names(setting.values() if isinstance(setting, dict) else setting)

@@ -1,0 +1,88 @@
+"""Finding the table in a text file: its encoding, delimiter and header row."""
+
+import csv
+import io
+import shutil
+from collections import Counter
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from dbt_uplift.files.columns import Columns, UnreadableFile
+
+DELIMITERS = ",;\t|"
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+HEAD_ROWS = 50
+BLOCK_BYTES = 1 << 20
+
+
+@dataclass(frozen=True)
+class Delimited:
+    path: Path  # in UTF-8
+    delimiter: str
+    header: list[str]  # an unnamed column is ""
+    lines_to_skip: int
+
+
+def read_delimited(path: Path, columns: Columns, scratch: Path) -> Delimited:
+    path = _in_utf8(path, scratch)
+    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+        head = file.read(BLOCK_BYTES)
+
+    candidates = []
+    for delimiter in DELIMITERS:
+        reader = csv.reader(io.StringIO(head, newline=""), delimiter=delimiter)
+        try:
+            for row in islice(reader, HEAD_ROWS):
+                header = [cell.strip() for cell in row]
+                candidates.append(Delimited(path, delimiter, header, reader.line_num))
+        except csv.Error:  # with the wrong delimiter, a quote can seem never to close
+            continue
+    table = max(candidates, key=lambda found: _likeness(found.header, columns), default=None)
+
+    if table is None or not any(table.header):
+        raise UnreadableFile("is empty. Export it again.")
+    for name, count in Counter(name.lower() for name in table.header if name).items():
+        if count > 1:
+            raise UnreadableFile(f'has {count} columns named "{name}". Give each its own name.')
+    return table
+
+
+def _likeness(row: list[str], columns: Columns) -> tuple[int, int]:
+    """A header, unlike a title or data, holds the settings' names, and more words than numbers."""
+    words = {cell for cell in row if any(map(str.isalpha, cell))}
+    return columns.count_named(row), len(words)
+
+
+def _in_utf8(path: Path, scratch: Path) -> Path:
+    match = from_bytes(_telling_bytes(path), cp_isolation=ENCODINGS, threshold=1).best()
+    if match is None:
+        raise UnreadableFile("is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
+    if match.encoding == "utf_8":
+        return path
+    converted = scratch / "utf8.csv"
+    with (
+        path.open(encoding=match.encoding, newline="") as source,
+        converted.open("w", encoding="utf-8", newline="") as target,
+    ):
+        try:
+            shutil.copyfileobj(source, target)
+        except UnicodeError as error:
+            raise UnreadableFile(f"mixes encodings. Save it as UTF-8. ({error})") from error
+    return converted
+
+
+def _telling_bytes(path: Path) -> bytes:
+    """The first lines that are not plain ASCII, which in a large file may come late."""
+    with path.open("rb") as file:
+        blocks = iter(lambda: file.read(BLOCK_BYTES) + file.readline(), b"")
+        first = next(blocks)
+        block = (
+            next((block for block in blocks if not block.isascii()), first)
+            if first.isascii()
+            else first
+        )
+    # In UTF-16, a line ends halfway through its newline.
+    return block.removesuffix(b"\n") if len(block) % 2 else block

@@ -1,0 +1,61 @@
+"""A copy of the public tables for BI tools, which would lock dbt out of the warehouse itself."""
+
+from pathlib import Path
+
+import duckdb
+
+from dbt_uplift.engine import DuckDB
+from dbt_uplift.outputs.atomic import replacing
+from dbt_uplift.outputs.run import Run
+from dbt_uplift.sql import literal
+
+STORAGE_VERSION = "v1.4.0"  # BI drivers lag behind DuckDB
+CLIENT_TABLES = {"uplift_scores", "uplift_audience", "uplift_assignments", "uplift_ipc_targets"}
+
+
+def publish(run: Run) -> Path:
+    """On Spark, the tables with a row for each client stay in the cluster."""
+    engine, path = run.engine, run.output_folder / "uplift.duckdb"
+    local = engine.session.cursor() if isinstance(engine, DuckDB) else duckdb.connect()
+    names = [name for name in run.tables if run.warehouse or name not in CLIENT_TABLES]
+    with replacing(path) as draft, local:
+        local.execute(
+            f"attach {literal(str(draft))} as uplift_draft (storage_version '{STORAGE_VERSION}')"
+        )
+        try:
+            local.execute("begin")
+            for name in names:
+                _copy(run, local, name)
+            local.execute("commit")
+            _write_parquet(run, local, names if run.parquet else [])
+        finally:
+            local.execute("detach uplift_draft")
+    return path
+
+
+def _copy(run: Run, local: duckdb.DuckDBPyConnection, name: str) -> None:
+    table = run.tables[name]
+    columns = ", ".join(table["columns"])
+    if run.warehouse:
+        rows = run.select(name, columns)
+    else:
+        local.register("collected", run.read(name, columns))
+        rows = "from collected"
+    statements = [
+        f"create table uplift_draft.{name} as {rows}",
+        f"comment on table uplift_draft.{name} is {literal(table['description'])}",
+        *(
+            f"comment on column uplift_draft.{name}.{column} is {literal(description)}"
+            for column, description in table["columns"].items()
+        ),
+    ]
+    local.execute(";".join(statements))
+
+
+def _write_parquet(run: Run, local: duckdb.DuckDBPyConnection, names: list[str]) -> None:
+    """Files of an earlier run go, so that none passes for this run's."""
+    for stale in run.output_folder.glob("parquet/uplift_*.parquet"):
+        stale.unlink()
+    for name in names:
+        with replacing(run.output_folder / "parquet" / f"{name}.parquet") as draft:
+            local.execute(f"copy uplift_draft.{name} to {literal(str(draft))}")

@@ -1,0 +1,1 @@
+"""One module for each Python model: relations in, learners applied, a table out."""

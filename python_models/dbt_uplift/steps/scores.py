@@ -1,0 +1,113 @@
+"""The rows of `uplift_scores`."""
+
+import json
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from dbt_uplift.engine import Engine, Relation
+from dbt_uplift.learning.data import Scores
+from dbt_uplift.learning.fitted import Model
+from dbt_uplift.learning.storage import loads
+from dbt_uplift.steps import arrays
+from dbt_uplift.steps.support import arm_shares, supported_arms
+
+SEGMENTS = ["lost cause", "sure thing", "persuadable", "sleeping dog"]
+# An uplift counts once it is this part of the control's conversion rate.
+NOTABLE_UPLIFT = 0.1
+
+
+def score(
+    engine: Engine,
+    clients: Relation,
+    client_sample: Relation,
+    active_model: Relation,
+    plan: Relation,
+    arms: Relation,
+) -> Any:
+    row = arrays.single_row(engine, active_model)
+    names = arrays.feature_names(clients.columns)
+    scorer = Scorer(
+        model=loads(row["parameters"], Model),
+        model_id=row["model_id"],
+        plan=json.loads(arrays.single_row(engine, plan)["plan"]),
+        arm_shares=arm_shares(engine, arms),
+        control_rate=arrays.single_row(engine, arms.filter("arm = 0"))["mean_outcome"],
+    ).with_deciles_of(engine.collect(client_sample.select(*names)))
+    rows = clients.select("client_id", "eligible", *names)
+    return engine.map_batches(rows, scorer, "Scoring clients")
+
+
+@dataclass(frozen=True)
+class Scorer:
+    model: Model
+    model_id: str
+    plan: dict[str, Any]
+    arm_shares: np.ndarray
+    control_rate: float
+    decile_cuts: np.ndarray | None = None  # (9, K)
+
+    def with_deciles_of(self, sample: pa.Table) -> "Scorer":
+        """Cuts from a bounded sample let every batch be ranked without a second pass."""
+        if not len(sample):
+            return self
+        gains = self._gains(self._net_scores(sample))
+        return replace(self, decile_cuts=np.quantile(gains, np.arange(1, 10) / 10, axis=0))
+
+    def __call__(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+        scores = self._net_scores(batch)
+        offers = len(self.plan["offers"])
+        size = len(batch) * offers
+        supported = supported_arms(scores.propensity, self.arm_shares)
+        return pa.record_batch(
+            {
+                "client_id": arrays.for_each_offer(batch["client_id"], offers),
+                "offer": arrays.labels(np.arange(offers).repeat(len(batch)), self.plan["offers"]),
+                "uplift": arrays.by_offer(scores.uplift, size),
+                "profit_uplift": arrays.by_offer(scores.profit_uplift, size),
+                "ipc": arrays.by_offer(scores.ipc, size),
+                "baseline": np.tile(scores.baseline.astype(np.float64), offers),
+                "expected_cost": arrays.by_offer(scores.expected_cost, size),
+                "decile": self._deciles(scores).ravel(order="F"),
+                "segment": self._segments(scores),
+                "supported": (supported[:, 1:] & supported[:, :1]).ravel(order="F"),
+                "eligible": arrays.for_each_offer(batch["eligible"], offers),
+                "model_id": arrays.labels(np.zeros(size), [self.model_id]),
+            }
+        )
+
+    def _net_scores(self, rows: arrays.Rows) -> Scores:
+        """The model's scores with the send cost taken in, which the model itself never sees."""
+        scores = self.model.score(arrays.features(rows))
+        send_cost = np.array(self.plan["send_cost"], np.float64)
+        cost = (
+            np.zeros_like(scores.uplift) if scores.expected_cost is None else scores.expected_cost
+        )
+        if not self.plan["has_revenue"] or scores.profit_uplift is None:
+            return replace(scores, expected_cost=cost + send_cost, profit_uplift=None, ipc=None)
+        return replace(
+            scores, expected_cost=cost + send_cost, profit_uplift=scores.profit_uplift - send_cost
+        )
+
+    @staticmethod
+    def _gains(scores: Scores) -> np.ndarray:
+        return scores.uplift if scores.profit_uplift is None else scores.profit_uplift
+
+    def _deciles(self, scores: Scores) -> np.ndarray:
+        gains = self._gains(scores)
+        deciles = np.ones_like(gains, np.int32)
+        for cuts in () if self.decile_cuts is None else self.decile_cuts:
+            deciles += gains < cuts
+        return deciles
+
+    def _segments(self, scores: Scores) -> pa.Array:
+        if not self.plan["is_conversion"]:
+            return pa.nulls(scores.uplift.size, pa.string())
+        notable = NOTABLE_UPLIFT * self.control_rate
+        by_baseline = (scores.baseline >= self.control_rate)[:, None].astype(np.int8)
+        codes = np.select(
+            [scores.uplift >= notable, scores.uplift <= -notable], [2, 3], by_baseline
+        )
+        return arrays.labels(codes.ravel(order="F"), SEGMENTS)
