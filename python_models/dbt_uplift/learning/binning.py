@@ -23,9 +23,16 @@ class Feature:
     column: Column
     is_categorical: bool
     shapes: np.ndarray  # (shapes, codes)
-    kinds: tuple[str, ...]  # linear, curve, bend, step or level
+    kinds: tuple[str, ...]  # line, curve, bend, step or level
     standard: tuple[int, ...]  # the shapes that every GLM tries; a search may find the rest
     mirror: tuple[int, ...]  # each shape's counterpart on the other side of its knot
+
+    def squared_z(self, pulls: np.ndarray, masses: np.ndarray) -> np.ndarray:
+        """Each shape's score test, from the residuals and the information summed by code."""
+        total = masses.sum(axis=0) + 1e-9
+        mean, squares = self.shapes @ masses / total, self.shapes**2 @ masses
+        spread = np.maximum(squares - total * mean**2, 1e-4 * squares) + 1
+        return (self.shapes @ pulls - mean * pulls.sum(axis=0)) ** 2 / spread
 
 
 def bin_features(sample: Sample) -> tuple[Feature, ...]:
@@ -86,23 +93,24 @@ def _describe(
             return set(below.searchsorted(quantiles).tolist())
 
         if column.n_codes == 3:
-            add("linear", True, code == 2, code == 1)
+            add("line", True, code == 2, code == 1)
         elif column.n_codes > 3:
             finite = np.nan_to_num(values.astype(np.float64), posinf=0, neginf=0)
             line = _standardise(np.bincount(codes, finite) / np.maximum(counts, 1), share)
-            add("linear", True, line * known)
+            add("line", True, line * known)
             rank = _standardise(below - share / 2, share)
             if 4 * share @ (line * rank) < 0.9:  # skewed, so often linear in its log or rank
-                add("linear", True, rank * known)
+                add("line", True, rank * known)
             add("curve", True, _standardise(line**2, share) * known)
-            for knot in sorted(codes_at(FINE_BENDS + BENDS) - {1, code[-1]}):
+            bends = codes_at(BENDS)
+            for knot in sorted((bends | codes_at(FINE_BENDS)) - {1, code[-1]}):
                 sides = [(line - line[knot]).clip(0) * known, (line[knot] - line).clip(0) * known]
-                add("bend", knot in codes_at(BENDS), *sides[:: 1 if below[knot] > 0.5 else -1])
+                add("bend", knot in bends, *sides[:: 1 if below[knot] > 0.5 else -1])
             steps = codes_at(STEPS)
             for knot in code[1:-1]:
                 add("step", knot in steps, code > knot, known & (code <= knot))
         if counts[MISSING]:
-            add("linear", True, ~known, known)
+            add("line", True, ~known, known)
     tables = np.array(shapes, np.float32)
     return Feature(column, is_categorical, tables, tuple(kinds), tuple(standard), tuple(mirror))
 

@@ -19,6 +19,7 @@ PARAMETERS = {
     "learning_rate": 0.15,
     "min_data_in_leaf": 20,
     "min_data_in_bin": 1,
+    "bin_construct_sample_cnt": 10_000,  # the codes are bins already
     "cat_smooth": 20,
     "feature_pre_filter": False,
     "enable_bundle": False,

@@ -31,6 +31,12 @@ def _logit_slopes(response: np.ndarray, margin: np.ndarray) -> tuple[np.ndarray,
     return response - chance, chance * (1 - chance)
 
 
+def _log_slopes(response: np.ndarray, margin: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    # Halfway between the observed and the expected curvature, so that no outlier causes a leap.
+    ratio = response * OPERATORS["exp"](-margin)
+    return ratio - 1, (ratio + 1) / 2
+
+
 IDENTITY = Link(
     objective="regression",
     operator=None,
@@ -52,8 +58,5 @@ LOG = Link(
     operator="exp",
     margin=np.log,
     loss=lambda response, margin: response * OPERATORS["exp"](-margin) + margin,
-    slopes=lambda response, margin: (
-        response * OPERATORS["exp"](-margin) - 1,
-        np.ones_like(margin),
-    ),
+    slopes=_log_slopes,
 )

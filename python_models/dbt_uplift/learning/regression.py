@@ -9,6 +9,7 @@ from dbt_uplift.learning.formula import Constant, Formula
 from dbt_uplift.learning.glm.fit import fit_glm
 from dbt_uplift.learning.links import IDENTITY, LOGIT, Link
 from dbt_uplift.learning.rows import Rows
+from dbt_uplift.learning.screening import screen
 
 MIN_Z_OVER_GLM = 1.0
 
@@ -17,7 +18,7 @@ class Regression:
     """Each model is fitted when it is first asked for, on a response freed of its units."""
 
     def __init__(self, rows: Rows, response: np.ndarray, link: Link) -> None:
-        self._rows, self._link = rows, link
+        self._all_rows, self._link = rows, link
         self._mean = float(np.average(response, weights=rows.weight)) if len(rows) else 0.0
         self.is_constant = not len(rows) or np.ptp(response) <= 1e-6 * abs(self._mean)
         self._shift, self._unit = 0.0, 1.0
@@ -30,7 +31,7 @@ class Regression:
 
     @cached_property
     def constant(self) -> Formula:
-        return Constant((self._mean,) * self._rows.n_arms)
+        return Constant((self._mean,) * self._all_rows.n_arms)
 
     @cached_property
     def glm(self) -> Formula:
@@ -51,6 +52,10 @@ class Regression:
         start = self._link.start(self._response, self._rows.weight)
         forest = boost(self._rows, self._response, self._link, np.full(len(self._rows), start), 0)
         return self._in_units(forest + start) if forest else self.constant
+
+    @cached_property
+    def _rows(self) -> Rows:
+        return screen(self._all_rows, self._response)
 
     @cached_property
     def _glm(self) -> tuple[Formula, np.ndarray]:

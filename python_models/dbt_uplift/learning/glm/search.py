@@ -10,20 +10,21 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from dbt_uplift.learning.glm.shrinkage import Posterior
+from dbt_uplift.learning.glm.model import Glm
+from dbt_uplift.learning.glm.shrinkage import solve
 from dbt_uplift.learning.glm.terms import Basis, Design, Term, expand, scopes
-from dbt_uplift.learning.rows import Rows
 
 MAX_PARENTS = 20
 MAX_FACTORS = 3
 SHORTLIST = 24
 MAX_FOUND = 12
-BAR = (11.0, 15.0, 18.0)  # the squared z-score to pass, by the number of factors, for 10 features
+BAR = (14.0, 20.0, 24.0)  # the squared z-score to pass, by the number of factors, for 10 features
 
 
 class Search:
-    def __init__(self, rows: Rows) -> None:
-        self._rows = rows
+    def __init__(self, glm: Glm) -> None:
+        self._glm = glm
+        self._rows = rows = glm.rows
         sizes = [feature.column.n_codes * rows.n_arms for feature in rows.features]
         self._starts = np.cumsum([0, *sizes], dtype=np.int32)
         cells = rows.codes.T.astype(np.int32, order="C") * np.int32(rows.n_arms)
@@ -35,47 +36,28 @@ class Search:
             shape=(self._starts[-1], len(rows)),
         )
 
-    def scan(
-        self, parents: Sequence[Basis], pull: np.ndarray, curvature: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The best shape and its squared z-score, each by feature, scope and parent."""
-        rows, covers = self._rows, scopes(self._rows.n_arms).astype(np.float32)
-        values = expand(rows, parents)
-        histograms = self._cell_of_row @ np.vstack([values * pull, values**2 * curvature]).T
-        best = np.zeros((len(rows.features), len(covers) * len(parents)), int)
-        scores = np.zeros(best.shape)
-        for i, feature in enumerate(rows.features):
-            by_arm = histograms[self._starts[i] : self._starts[i + 1]]
-            by_scope = covers @ by_arm.reshape(feature.column.n_codes, rows.n_arms, -1)
-            pulls = by_scope[..., : len(parents)].reshape(len(by_scope), -1)
-            masses = by_scope[..., len(parents) :].reshape(len(by_scope), -1)
-            total = masses.sum(axis=0) + 1e-9
-            mean = feature.shapes @ masses / total
-            squares = feature.shapes**2 @ masses
-            spread = (squares - total * mean**2).clip(1e-4 * squares) + 1
-            score = (feature.shapes @ pulls - mean * pulls.sum(axis=0)) ** 2 / spread
-            best[i], scores[i] = score.argmax(axis=0), score.max(axis=0)
-        shape = len(rows.features), len(covers), len(parents)
-        return best.reshape(shape), scores.reshape(shape)
+    def promise(self) -> np.ndarray:
+        """Each feature's best squared z-score against the residuals."""
+        return self._scan([()])[1].max(axis=(1, 2))
 
-    def find(
-        self, design: Design, posterior: Posterior, pull: np.ndarray, curvature: np.ndarray
-    ) -> list[Term]:
+    def find(self) -> list[Term]:
         """Terms that pass the bar given the model, and given each other."""
-        shortlist = self._shortlist(self._parents(design, posterior), pull, curvature)
-        known = set(design.terms)
-        terms = [term for term in shortlist if term not in known]
+        glm, known = self._glm, set(self._glm.design.terms)
+        terms = [term for term in self._shortlist() if term not in known]
         if not terms:
             return []
         trial = Design(self._rows, terms)
-        gram = trial.gram(curvature)
         # Where residuals are larger than the model expects, a few outliers must not pass as a term.
-        excess = (trial.sums(pull**2, power=2) / (gram.diagonal() + 1e-9)).clip(1)
-        explained = posterior.root @ design.gram(curvature, trial)
+        excess = (trial.spread(glm.pull**2) / trial.spread(glm.curvature).clip(0.01)).clip(1)
+
+        # The trial terms' normal equations, less what the model's terms can account for.
+        posterior = solve(*glm.quadratic(), glm.variances)
+        shared = glm.design.gram(glm.curvature, trial)
+        explained = posterior.root @ shared
+        gram = trial.gram(glm.curvature, trial)
         ridge = 1e-4 * gram.diagonal() + 0.25
         gram += np.diag(ridge) - explained.T @ explained
-        imbalance = design.sums(pull) - posterior.coefficients / posterior.variances
-        moment = trial.sums(pull) - explained.T @ (posterior.root @ imbalance)
+        moment = trial.sums(glm.pull) - (posterior.coefficients - glm.coefficients) @ shared
 
         bar = np.array([self._bar(term.basis) for term in terms])
         found: list[Term] = []
@@ -94,13 +76,10 @@ class Search:
     def _bar(self, basis: Basis) -> float:
         return BAR[max(len(basis), 1) - 1] + 2 * np.log(max(len(self._rows.features) / 10, 1))
 
-    def _parents(self, design: Design, posterior: Posterior) -> list[Basis]:
+    def _parents(self) -> list[Basis]:
         """The bases that matter most, their factors, and the mirror images of those."""
         parents: list[Basis] = [()]
-        for i in np.argsort(-posterior.freedom, kind="stable"):
-            if posterior.freedom[i] < 0.5:
-                break
-            basis = design.terms[i].basis
+        for basis in self._glm.bases_that_matter():
             if len(basis) < MAX_FACTORS:
                 parents.append(basis)
             for feature, shape in basis:
@@ -108,10 +87,9 @@ class Search:
                 parents += [((feature, shape),), ((feature, mirror),)]
         return list(dict.fromkeys(parents))[:MAX_PARENTS]
 
-    def _shortlist(
-        self, parents: list[Basis], pull: np.ndarray, curvature: np.ndarray
-    ) -> list[Term]:
-        best, scores = self.scan(parents, pull, curvature)
+    def _shortlist(self) -> list[Term]:
+        parents = self._parents()
+        best, scores = self._scan(parents)
         scores /= [self._bar((*parent, (0, 0))) for parent in parents]
         terms = []
         for cell in np.argsort(-scores, axis=None, kind="stable")[:SHORTLIST]:
@@ -124,3 +102,18 @@ class Search:
                 terms.append(Term(tuple(sorted((*parent, (feature, variant)))), scope))
                 terms.append(Term(((feature, variant),), scope))
         return list(dict.fromkeys(terms))
+
+    def _scan(self, parents: Sequence[Basis]) -> tuple[np.ndarray, np.ndarray]:
+        """The best shape and its squared z-score, each by feature, scope and parent."""
+        rows, covers = self._rows, scopes(self._rows.n_arms).astype(np.float32)
+        values = expand(rows, parents)
+        slopes = np.vstack([values * self._glm.pull, values**2 * self._glm.curvature])
+        histograms = np.split(self._cell_of_row @ slopes.T, self._starts[1:-1])
+        best, scores = [], []
+        for feature, by_arm in zip(rows.features, histograms, strict=True):
+            by_scope = covers @ by_arm.reshape(feature.column.n_codes, rows.n_arms, -1)
+            pulls, masses = (half.reshape(len(half), -1) for half in np.split(by_scope, 2, axis=2))
+            score = feature.squared_z(pulls, masses).reshape(-1, len(covers), len(parents))
+            best.append(score.argmax(axis=0))
+            scores.append(score.max(axis=0))
+        return np.array(best), np.array(scores)

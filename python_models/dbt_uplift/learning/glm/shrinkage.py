@@ -13,7 +13,7 @@ from scipy.linalg import lapack
 FLAT, FOUND = 0, 1  # the groups with fixed priors: intercepts, and terms found by searching
 FLAT_VARIANCE = 100.0
 FOUND_DENSITY = 0.01
-DAMPING = 0.6
+DAMPING = 0.45
 
 _VARIANCES = np.r_[0, 4.0 ** np.arange(-7, 4)]
 _DENSITIES = np.array([0.003, 0.02, 0.08, 0.25, 0.6, 1.0])
@@ -34,7 +34,6 @@ _FOUND_PRIOR = np.mean([_prior(FOUND_DENSITY, width) for width in _WIDTHS[3:]], 
 @dataclass(frozen=True)
 class Posterior:
     coefficients: np.ndarray
-    variances: np.ndarray  # of each term's prior: the inverse of its penalty
     freedom: np.ndarray  # from 0 for a term shrunk away to 1 for one left alone
     root: np.ndarray  # root.T @ root is the covariance of the coefficients
 
@@ -48,34 +47,41 @@ def solve(gram: np.ndarray, moment: np.ndarray, variances: np.ndarray) -> Poster
     root, _ = lapack.dtrtri(lower, lower=True, overwrite_c=True)
     freedom = (1 - np.einsum("ij,ij->j", root, root)).clip(1e-12, 1 - 1e-12)
     root *= scale
-    return Posterior(root.T @ (root @ moment), variances, freedom, root)
+    return Posterior(root.T @ (root @ moment), freedom, root)
 
 
-def shrink(
-    gram: np.ndarray, moment: np.ndarray, variances: np.ndarray, group: np.ndarray, sweeps: int
-) -> Posterior:
-    """The posterior after moving `variances` towards their fixed point."""
+def learn(
+    gram: np.ndarray,
+    moment: np.ndarray,
+    variances: np.ndarray,
+    group: np.ndarray,
+    doubted: np.ndarray,
+    sweeps: int,
+) -> np.ndarray:
+    """Move `variances` towards their fixed point. A doubted group is expected to be sparser."""
     floor = 1e-4 / (gram.diagonal() + 1)
-    members = (group == np.arange(group.max() + 1)[:, None]).astype(np.float64)
+    log_hyperprior = -np.outer(np.where(doubted, 1.5, 0.3), np.log(1 - _PRIORS[:, 0]))
     for _ in range(sweeps):
         posterior = solve(gram, moment, variances)
         estimate = posterior.coefficients / posterior.freedom
         noise = variances * (1 - posterior.freedom) / posterior.freedom
-        wanted = _matching_variances(estimate, noise, group, members).clip(floor, FLAT_VARIANCE)
-        variances = variances ** (1 - DAMPING) * wanted**DAMPING
+        wanted = _matching_variances(estimate, noise, group, log_hyperprior)
+        variances = variances ** (1 - DAMPING) * wanted.clip(floor, FLAT_VARIANCE) ** DAMPING
         variances[group == FLAT] = FLAT_VARIANCE
-    return solve(gram, moment, variances)
+    return variances
 
 
 def _matching_variances(
-    estimate: np.ndarray, noise: np.ndarray, group: np.ndarray, members: np.ndarray
+    estimate: np.ndarray, noise: np.ndarray, group: np.ndarray, log_hyperprior: np.ndarray
 ) -> np.ndarray:
+    """The variance of the normal prior under which each estimate shrinks to its posterior mean."""
     spread = noise[:, None] + _VARIANCES
     log_likelihood = -(estimate[:, None] ** 2 / spread + np.log(spread)) / 2
     likelihood = np.exp(log_likelihood - log_likelihood.max(axis=1, keepdims=True)) + 1e-100
 
     evidence = likelihood @ _PRIORS.T
-    log_belief = members @ np.log(evidence)
+    members = group == np.arange(len(log_hyperprior))[:, None]
+    log_belief = log_hyperprior + members @ np.log(evidence)
     belief = np.exp(log_belief - log_belief.max(axis=1, keepdims=True))
     prior = (belief[group] / evidence) @ _PRIORS  # as the rest of the group sees it
     prior[group == FOUND] = _FOUND_PRIOR

@@ -14,6 +14,7 @@ Factor = tuple[int, int]  # a feature's position, and one of its shapes
 Basis = tuple[Factor, ...]  # their product; empty for an intercept
 
 EVERY_ARM, ANY_OFFER, CONTROL, FIRST_OFFER = range(4)
+GRAM_ROWS = 2_000  # summed at once: few enough to stay in cache, and for float32 to be accurate
 
 
 class Term(NamedTuple):
@@ -42,42 +43,62 @@ class Design:
     """Terms on rows sorted by arm. Terms that differ only in scope share their arithmetic."""
 
     def __init__(self, rows: Rows, terms: Sequence[Term]) -> None:
-        self.terms = list(terms)
-        bases = {basis: i for i, basis in enumerate(dict.fromkeys(t.basis for t in terms))}
-        self._values = expand(rows, list(bases))
-        self._basis = np.array([bases[term.basis] for term in terms])
-        self._covers = scopes(rows.n_arms)[[term.scope for term in terms]].T
-        bounds = rows.arm.searchsorted(np.arange(rows.n_arms + 1))
-        self._arms = [slice(*pair) for pair in pairwise(bounds)]
+        bounds = rows.arm.searchsorted(np.arange(rows.n_arms + 1)).tolist()
+        self.arms = [slice(*pair) for pair in pairwise(bounds)]
+        self.terms: list[Term] = []
+        self._rows = rows
+        self._bases: dict[Basis, int] = {}
+        self._blocks: list[np.ndarray] = []  # the bases' values, as they were added
+        self.extend(terms)
+
+    def extend(self, terms: Sequence[Term]) -> None:
+        new = [basis for basis in dict.fromkeys(t.basis for t in terms) if basis not in self._bases]
+        self._bases |= {basis: i for i, basis in enumerate(new, len(self._bases))}
+        self._blocks.append(expand(self._rows, new))
+        self.terms += terms
+        self._basis = np.array([self._bases[term.basis] for term in self.terms], int)
+        self._covers = scopes(self._rows.n_arms)[[term.scope for term in self.terms]].T
 
     def margin(self, coefficients: np.ndarray) -> np.ndarray:
-        parts = []
-        for covers, arm in zip(self._covers, self._arms, strict=True):
+        margin = np.zeros(len(self._rows), np.float32)
+        ends = np.cumsum([len(block) for block in self._blocks])
+        for covers, arm in zip(self._covers, self.arms, strict=True):
             by_basis = np.bincount(self._basis, coefficients * covers).astype(np.float32)
-            parts.append(by_basis @ self._values[:, arm])
-        return np.concatenate(parts)
+            for part, block in zip(np.split(by_basis, ends[:-1]), self._blocks, strict=True):
+                margin[arm] += part @ block[:, arm]
+        return margin
 
-    def sums(self, weight: np.ndarray, power: int = 1) -> np.ndarray:
+    def sums(self, weight: np.ndarray, squared: bool = False) -> np.ndarray:
         """Each term's weighted sum, or sum of squares."""
-        values = self._values if power == 1 else self._values**power
-        by_arm = np.array([values[:, arm] @ weight[arm] for arm in self._arms])
+        blocks = [block**2 if squared else block for block in self._blocks]
+        by_arm = np.array(
+            [np.hstack([b[:, arm] @ weight[arm] for b in blocks]) for arm in self.arms]
+        )
         return (by_arm[:, self._basis] * self._covers).sum(axis=0)
 
-    def gram(self, weight: np.ndarray, other: "Design | None" = None) -> np.ndarray:
-        """The weighted inner products of these terms with themselves, or with others."""
-        other = other or self
+    def spread(self, weight: np.ndarray) -> np.ndarray:
+        """Each term's weighted sum of squares about its mean, in the arms that it covers."""
+        total = np.array([weight[arm].sum() for arm in self.arms]) @ self._covers
+        return self.sums(weight, squared=True) - self.sums(weight) ** 2 / (total + 1e-9)
+
+    def gram(self, weight: np.ndarray, other: "Design") -> np.ndarray:
+        """The weighted inner products of these terms with the other's."""
         gram = np.zeros((len(self.terms), len(other.terms)))
         root = np.sqrt(weight)
-        for i, arm in enumerate(self._arms):
-            products = np.zeros((len(self._values), len(other._values)))
-            for start in range(arm.start, arm.stop, 2048):  # short sums keep float32 accurate
-                chunk = slice(start, min(start + 2048, arm.stop))
-                left = self._values[:, chunk] * root[chunk]
-                right = left if other is self else other._values[:, chunk] * root[chunk]
-                products += left @ right.T
+        for i, arm in enumerate(self.arms):
+            products = np.zeros((len(self._bases), len(other._bases)))
+            for start in range(arm.start, arm.stop, GRAM_ROWS):
+                chunk = slice(start, min(start + GRAM_ROWS, arm.stop))
+                left = self._scaled(chunk, root)
+                products += left @ (left if other is self else other._scaled(chunk, root)).T
             covered = np.outer(self._covers[i], other._covers[i])
             gram += products[self._basis][:, other._basis] * covered
         return gram
+
+    def _scaled(self, chunk: slice, factor: np.ndarray) -> np.ndarray:
+        values = np.concatenate([block[:, chunk] for block in self._blocks])
+        values *= factor[chunk]
+        return values
 
 
 def to_formula(rows: Rows, terms: Sequence[Term], coefficients: np.ndarray) -> Formula:

@@ -1,0 +1,139 @@
+"""A GLM in the course of being fitted: terms are added, and Newton steps refine it."""
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+import numpy as np
+
+from dbt_uplift.learning.formula import Formula
+from dbt_uplift.learning.glm import shrinkage
+from dbt_uplift.learning.glm.terms import (
+    CONTROL,
+    EVERY_ARM,
+    FIRST_OFFER,
+    Basis,
+    Design,
+    Term,
+    scopes,
+    to_formula,
+)
+from dbt_uplift.learning.links import IDENTITY, LOGIT, Link
+from dbt_uplift.learning.rows import Rows
+
+NEGLIGIBLE = 0.01  # degrees of freedom
+MIN_NOISE = 1e-4  # the variance of a response that is fitted exactly
+
+
+class Group(NamedTuple):
+    """Terms that share a prior."""
+
+    family: Hashable
+    scope: int = EVERY_ARM
+
+
+INTERCEPTS, FOUND = Group("intercepts"), Group("found")
+
+
+class Glm:
+    """`pull` and `curvature` are each row's slopes of the log-likelihood, at the current margin."""
+
+    def __init__(self, rows: Rows, response: np.ndarray, link: Link) -> None:
+        self.rows, self._response, self._link = rows, response, link
+        self.design = Design(rows, [])
+        self._groups: list[Group] = []
+        self.variances = self.coefficients = np.zeros(0)
+        self.freedom = np.zeros(0)
+        self.add(
+            {
+                Term((), scope): INTERCEPTS if scope < FIRST_OFFER else Group("offers")
+                for scope in range(len(scopes(rows.n_arms)))
+            }
+        )
+        self.coefficients[EVERY_ARM] = link.start(response, rows.weight)
+        self._move_to(self.coefficients, self.design.margin(self.coefficients))
+        self.improve(steps=2, sweeps=1)
+
+    def add(self, groups: dict[Term, Group]) -> None:
+        known = set(self.design.terms)
+        new = [term for term in groups if term not in known]
+        self.design.extend(new)
+        self._groups += [groups[term] for term in new]
+        first_guess = [1.0 if groups[term] in (INTERCEPTS, FOUND) else 0.01 for term in new]
+        self.variances = np.r_[self.variances, first_guess]
+        self.coefficients = np.r_[self.coefficients, np.zeros(len(new))]
+
+    def improve(self, steps: int, sweeps: int) -> None:
+        """Take Newton steps, each with new penalties."""
+        numbers = {INTERCEPTS: shrinkage.FLAT, FOUND: shrinkage.FOUND}
+        group = np.array([numbers.setdefault(g, len(numbers)) for g in self._groups])
+        doubted = np.array([g.scope == CONTROL for g in numbers])
+        for _ in range(steps):
+            gram, moment = self.quadratic()
+            self.variances = shrinkage.learn(gram, moment, self.variances, group, doubted, sweeps)
+            posterior = shrinkage.solve(gram, moment, self.variances)
+            self.freedom = posterior.freedom
+            self._step_towards(posterior.coefficients)
+
+    def bases_that_matter(self) -> list[Basis]:
+        """Those of the terms that were not shrunk by half, the clearest first."""
+        clearest = np.argsort(-self.freedom, kind="stable")[: np.sum(self.freedom > 0.5)]
+        return [self.design.terms[i].basis for i in clearest]
+
+    def quadratic(self) -> tuple[np.ndarray, np.ndarray]:
+        """The normal equations that approximate the log-likelihood here."""
+        known = len(self._gram)
+        if known < len(self.design.terms):  # only the new terms need a pass over the rows
+            new = Design(self.rows, self.design.terms[known:]) if known else self.design
+            border = self.design.gram(self.curvature, new)
+            self._gram = np.hstack([np.vstack([self._gram, border[:known].T]), border])
+        gram = self._gram + np.diag(1e-5 * self._gram.diagonal())  # definite despite rounding
+        return gram, self.design.sums(self.pull) + gram @ self.coefficients
+
+    def finish(self) -> tuple[Formula, np.ndarray]:
+        """One last step, without the terms that shrank away. The margin, and its values."""
+        kept = self.freedom > NEGLIGIBLE
+        self.design = Design(
+            self.rows, [t for t, k in zip(self.design.terms, kept, strict=True) if k]
+        )
+        self.variances, self.coefficients = self.variances[kept], self.coefficients[kept]
+        self._move_to(self.coefficients, self.design.margin(self.coefficients))
+        self._step_towards(shrinkage.solve(*self.quadratic(), self.variances).coefficients)
+        return to_formula(self.rows, self.design.terms, self.coefficients), self.margin
+
+    def _step_towards(self, coefficients: np.ndarray) -> None:
+        """A whole Newton step can overshoot where outcomes are rare."""
+
+        def objective(coefficients: np.ndarray, margin: np.ndarray) -> float:
+            loss = (self._weight * self._link.loss(self._response, margin)).sum(dtype=np.float64)
+            return loss + (coefficients**2 / self.variances).sum() / 2
+
+        margin = self.design.margin(coefficients)
+        if self._link is not IDENTITY:
+            before = objective(self.coefficients, self.margin)
+            for _ in range(10):
+                if objective(coefficients, margin) <= before + 1:
+                    break
+                coefficients = (coefficients + self.coefficients) / 2
+                margin = (margin + self.margin) / 2
+        self._move_to(coefficients, margin)
+
+    def _move_to(self, coefficients: np.ndarray, margin: np.ndarray) -> None:
+        self.coefficients: np.ndarray = coefficients
+        self.margin = margin
+        pull, curvature = self._link.slopes(self._response, margin)
+        self._weight = self._calibrated_weight(pull, curvature)
+        self.pull, self.curvature = pull * self._weight, curvature * self._weight
+        self._gram = np.zeros((0, 0))
+
+    def _calibrated_weight(self, pull: np.ndarray, curvature: np.ndarray) -> np.ndarray:
+        """Scale each arm's weights so that the information they claim matches the noise."""
+        weight, arms = self.rows.weight, self.design.arms
+        if self._link is not LOGIT:
+            noise = pull**2 / max(1 - self.freedom.sum() / len(pull), 0.1) + MIN_NOISE
+        else:
+            noise = pull**2 + 1e-3 * curvature if np.ptp(weight) else curvature
+        claimed = np.array([weight[arm] @ curvature[arm] for arm in arms]) + 1e-30
+        actual = np.array([weight[arm] ** 2 @ noise[arm] for arm in arms]) + 1e-30
+        borrowed = 30 / len(pull)  # a small arm leans on the others
+        scale = (claimed + borrowed * claimed.sum()) / (actual + borrowed * actual.sum())
+        return weight * np.repeat(scale.astype(np.float32), [a.stop - a.start for a in arms])
