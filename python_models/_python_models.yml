@@ -58,3 +58,4 @@ models:
 
   - name: uplift_outputs
     description: The files that the run wrote, which are the report, the copy for BI tools, and the list to send.
+    config: {tags: [uplift_targeting]}
