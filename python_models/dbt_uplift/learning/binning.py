@@ -42,7 +42,8 @@ def bin_features(sample: Sample) -> tuple[Feature, ...]:
     by_content: dict[bytes, Feature] = {}
     for index, all_values, is_categorical in sources:
         values = all_values[:MAX_ROWS].astype(np.float32)
-        column = Column(index, _edges(values, is_categorical))
+        holds_levels = is_categorical and index != PERIOD
+        column = Column(index, _level_edges(values) if holds_levels else _edges(values))
         codes = column.encode(values)
         if codes.min() < codes.max():
             content = hashlib.sha256(np.where(codes == MISSING, np.nan, values).tobytes()).digest()
@@ -50,11 +51,16 @@ def bin_features(sample: Sample) -> tuple[Feature, ...]:
     return tuple(by_content[content] for content in sorted(by_content))
 
 
-def _edges(values: np.ndarray, is_categorical: bool) -> tuple[float, ...]:
+def _level_edges(levels: np.ndarray) -> tuple[float, ...]:
+    """A bin for each level, so that one unseen here is not taken for its neighbour."""
+    return tuple(level + 0.5 for level in range(int(np.nan_to_num(levels).max()) + 1))
+
+
+def _edges(values: np.ndarray) -> tuple[float, ...]:
     ordered = np.sort(values[np.isfinite(values)]).astype(np.float64)
     distinct = np.unique(ordered)
     above = np.arange(1, len(distinct))
-    if len(distinct) > QUANTILE_BINS + EVEN_BINS and not is_categorical:
+    if len(distinct) > QUANTILE_BINS + EVEN_BINS:
         quantiles = ordered[np.arange(1, QUANTILE_BINS) * len(ordered) // QUANTILE_BINS]
         tail = len(ordered) // 1000
         even = np.linspace(ordered[tail], ordered[-1 - tail], EVEN_BINS)

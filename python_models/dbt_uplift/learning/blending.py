@@ -1,16 +1,32 @@
 """Weigh candidates by their errors on rows that they never saw."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
 import numpy as np
+
+from dbt_uplift.learning.formula import Formula, weighted_sum
+from dbt_uplift.learning.study import Study
 
 DRAWS = 4_000
 MIN_WEIGHT = 0.08  # a candidate with less is not worth its time in scoring
 
 
+class Candidate(NamedTuple):
+    fit: Callable[[Study], Formula]
+    prior: float  # its weight, relative to the others', where the data cannot choose
+
+
+def combine(study: Study, candidates: dict[str, Candidate], weights: dict[str, float]) -> Formula:
+    """Fit the candidates that have weight, and add them up."""
+    return weighted_sum((candidates[name].fit(study), share) for name, share in weights.items())
+
+
 def blend(
+    candidates: dict[str, Candidate],
     predictions: dict[str, np.ndarray],
     response: np.ndarray,
     weight: np.ndarray,
-    prior: dict[str, float],
 ) -> dict[str, float]:
     """The posterior mean of weights that sum to 1, under a Dirichlet prior.
 
@@ -18,9 +34,11 @@ def blend(
     mean stays near the prior there, and nears the best fit as the evidence grows.
     """
     errors = np.array([response - prediction for prediction in predictions.values()])
-    draws = np.random.default_rng(0).dirichlet([prior[name] for name in predictions], DRAWS)
+    prior = [candidates[name].prior for name in predictions]
+    draws = np.random.default_rng(0).dirichlet(prior, DRAWS)
     loss = ((draws @ ((errors * weight) @ errors.T)) * draws).sum(axis=1)
 
+    # The noise that counts is on the rows where the candidates disagree.
     squares = (draws[loss.argmin()] @ errors) ** 2
     disagreement = weight * errors.var(axis=0)
     tiny = np.finfo(float).tiny

@@ -7,7 +7,6 @@ for every arm. No step mixes clients, so a prediction does not depend on its bat
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from typing import Any
 
 import numpy as np
 
@@ -111,7 +110,6 @@ OPERATORS: dict[str, Callable[..., np.ndarray]] = {
     "multiply": np.multiply,
     "divide": lambda amount, chance: amount / np.maximum(chance, 1e-12),
     "at_least": np.maximum,
-    "at_most": np.minimum,
     "exp": lambda margin: np.exp(margin.clip(-MAX_MARGIN, MAX_MARGIN)),
     "expit": lambda margin: 1 / (1 + np.exp(-margin.clip(-MAX_MARGIN, MAX_MARGIN))),
     "control": lambda arms: arms[:1],
@@ -169,7 +167,7 @@ def predict(
     """Each formula's values as (clients, arms): in the latest period, unless one is given."""
     if period is None:
         period = np.full(len(features), np.inf, np.float32)
-    chunks: list[Any] = []
+    chunks = []
     for start in range(0, max(len(features), 1), CHUNK):
         batch = Batch(features[start : start + CHUNK], period[start : start + CHUNK])
         chunks.append([batch.value(formula) for formula in formulas])

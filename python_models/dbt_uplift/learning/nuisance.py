@@ -1,12 +1,10 @@
 """Models of the outcome, revenue and cost to expect in each arm."""
 
-from collections.abc import Callable
-
 import numpy as np
 
-from dbt_uplift.learning.blending import blend
+from dbt_uplift.learning.blending import Candidate, blend, combine
 from dbt_uplift.learning.data import Target
-from dbt_uplift.learning.formula import Constant, Formula, stack, weighted_sum
+from dbt_uplift.learning.formula import Constant, Formula, stack
 from dbt_uplift.learning.links import IDENTITY, LOG, LOGIT
 from dbt_uplift.learning.regression import Regression
 from dbt_uplift.learning.rows import Rows
@@ -23,35 +21,33 @@ def _log_glm(study: Study) -> Formula:
     """For outcomes such as spend: the chance of any, times its amount."""
     outcome = study.campaign.outcome
     some = outcome != 0
-    chance = Regression(study.rows, some.astype(np.float64), LOGIT).boosted_glm
-    return chance * _amount(study.rows.take(some), outcome[some])
+    return _chance_of_any(study) * _amount(study.rows.take(some), outcome[some])
 
 
-def outcome_models(study: Study) -> dict[str, Callable[[Study], Formula]]:
-    models: dict[str, Callable[[Study], Formula]] = {
-        "glm": lambda study: regression(study, "outcome").glm,
-        "boosted_glm": lambda study: regression(study, "outcome").boosted_glm,
-        "trees": lambda study: regression(study, "outcome").trees,
+def outcome_models(study: Study) -> dict[str, Candidate]:
+    models = {
+        "glm": Candidate(lambda s: regression(s, "outcome").glm, 0.6),
+        "boosted_glm": Candidate(lambda s: regression(s, "outcome").boosted_glm, 0.6),
+        "trees": Candidate(lambda s: regression(s, "outcome").trees, 0.15),
     }
     pilot = study.pilot.campaign
     if not pilot.is_conversion and (pilot.outcome.min() >= 0 or np.mean(pilot.outcome == 0) > 0.1):
-        models["log_glm"] = _log_glm
+        models["log_glm"] = Candidate(_log_glm, 1.0)
     return models
 
 
 @shared
 def _outcome_weights(pilot: Study) -> dict[str, float]:
     models, rows = outcome_models(pilot), pilot.rows
-    by_arm = pilot.out_of_fold(lambda fold: [fit(fold) for fit in models.values()])
+    by_arm = pilot.out_of_fold(lambda fold: [model.fit(fold) for model in models.values()])
     own_arm = [values[np.arange(len(rows)), rows.arm] for values in by_arm]
     predictions = dict(zip(models, own_arm, strict=True))
-    return blend(predictions, pilot.campaign.outcome, rows.weight, dict.fromkeys(models, 0.3))
+    return blend(models, predictions, pilot.campaign.outcome, rows.weight)
 
 
 @shared
 def expected_outcome(study: Study) -> Formula:
-    models, weights = outcome_models(study), _outcome_weights(study.pilot)
-    return weighted_sum((models[name](study), weight) for name, weight in weights.items())
+    return combine(study, outcome_models(study), _outcome_weights(study.pilot))
 
 
 @shared
@@ -61,7 +57,35 @@ def conversion_chance(study: Study) -> Formula:
 
 
 @shared
-def unit_revenue(study: Study) -> Formula:
+def expected_money(study: Study) -> tuple[Formula, Formula]:
+    revenue, cost = money(study, expected_outcome(study))
+    return revenue, cost.apply("at_least", 0)
+
+
+def money(study: Study, outcome: Formula) -> tuple[Formula, Formula]:
+    """The revenue and the cost in each arm that go with an expected outcome."""
+    revenue = outcome * _unit_revenue(study)
+    share, amount = _cost_parts(study)
+    chance_of_paying = outcome if study.campaign.is_conversion else _chance_of_any(study)
+    return revenue, revenue * share + chance_of_paying * amount
+
+
+@shared
+def cross_fitted(study: Study, target: Target) -> np.ndarray:
+    """The target to expect of each row in each arm, by models that never saw the row."""
+    if target == "outcome":
+        return study.out_of_fold(lambda fold: [expected_outcome(fold)])[0]
+    revenue, cost = study.out_of_fold(expected_money)
+    return revenue - cost
+
+
+@shared
+def _chance_of_any(study: Study) -> Formula:
+    return Regression(study.rows, (study.campaign.outcome != 0).astype(float), LOGIT).boosted_glm
+
+
+@shared
+def _unit_revenue(study: Study) -> Formula:
     """Revenue in each arm per unit of outcome: per conversion, if that is the outcome."""
     campaign = study.campaign
     assert campaign.revenue is not None
@@ -71,20 +95,7 @@ def unit_revenue(study: Study) -> Formula:
 
 
 @shared
-def expected_revenue(study: Study) -> Formula:
-    return expected_outcome(study) * unit_revenue(study)
-
-
-@shared
-def cost_base(study: Study) -> Formula:
-    """What the cost is paid on: a conversion, or any outcome other than zero."""
-    if study.campaign.is_conversion:
-        return expected_outcome(study)
-    return Regression(study.rows, (study.campaign.outcome != 0).astype(np.float64), LOGIT).glm
-
-
-@shared
-def cost_parts(study: Study) -> tuple[Formula, Formula]:
+def _cost_parts(study: Study) -> tuple[Formula, Formula]:
     """Each arm's cost, as a share of revenue and as an amount: whichever of the two is steadier."""
     campaign, nothing = study.campaign, Constant((0.0,))
     assert campaign.revenue is not None and campaign.cost is not None
@@ -102,28 +113,11 @@ def cost_parts(study: Study) -> tuple[Formula, Formula]:
     return stack(shares), stack(amounts)
 
 
-@shared
-def expected_cost(study: Study) -> Formula:
-    share, amount = cost_parts(study)
-    return (expected_revenue(study) * share + cost_base(study) * amount).apply("at_least", 0)
-
-
-def expected(study: Study, target: Target) -> Formula:
-    if target == "outcome":
-        return expected_outcome(study)
-    return expected_revenue(study) - expected_cost(study)
-
-
-@shared
-def cross_fitted(study: Study, target: Target) -> np.ndarray:
-    """The target to expect of each row in each arm, by models that never saw the row."""
-    return study.out_of_fold(lambda fold: [expected(fold, target)])[0]
-
-
 def _amount(rows: Rows, amounts: np.ndarray) -> Formula:
     """Amounts of money tend to multiply, so they are modelled by their log if they have one."""
     return Regression(rows, amounts, LOG if (amounts > 0).all() else IDENTITY).boosted_glm
 
 
 def _follows(cost: np.ndarray, revenue: np.ndarray) -> bool:
-    return bool(np.var(cost - revenue * cost.sum() / np.abs(revenue).sum()) < 0.999 * np.var(cost))
+    """Whether a fixed share of the revenue is a better guess at the cost than a fixed amount."""
+    return bool(np.var(cost - revenue * cost.sum() / np.abs(revenue).sum()) < np.var(cost) / 2)

@@ -1,6 +1,6 @@
 """A set of rows to learn from, which remembers its fits so that learners share them."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property, wraps
 from typing import Any, Protocol, TypeVar, cast
 
@@ -53,7 +53,7 @@ class Study:
     def predict(self, formula: Formula) -> np.ndarray:
         return predict([formula], self.campaign.features, self.campaign.period)[0]
 
-    def out_of_fold(self, fit: Callable[["Study"], list[Formula]]) -> list[np.ndarray]:
+    def out_of_fold(self, fit: Callable[["Study"], Sequence[Formula]]) -> list[np.ndarray]:
         """Predictions for these rows, each from the pilot's fold that left out its bucket."""
         fits = tuple(tuple(fit(fold)) for fold in self.pilot.folds)
         rows = self.campaign

@@ -44,7 +44,7 @@ def _nuisances(study: Study) -> tuple[Formula, ...]:
     outcome = nuisance.expected_outcome(study)
     if study.campaign.revenue is None:
         return (outcome,)
-    return outcome, nuisance.expected_revenue(study), nuisance.expected_cost(study)
+    return outcome, *nuisance.expected_money(study)
 
 
 def _model(study: Study, learner: str) -> Model:
@@ -56,7 +56,8 @@ def _model(study: Study, learner: str) -> Model:
     }
     if study.campaign.revenue is not None:
         formulas["profit_uplift"] = fit(study, "profit")
-        formulas["expected_cost"] = nuisance.expected_cost(study).offers
+        _, cost = nuisance.expected_money(study)
+        formulas["expected_cost"] = cost.offers
         if study.campaign.is_conversion:
             formulas["ipc"] = formulas["profit_uplift"] / nuisance.conversion_chance(study)
     return Model(formulas)

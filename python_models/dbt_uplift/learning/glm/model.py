@@ -41,8 +41,10 @@ class Glm:
         self.rows, self._response, self._link = rows, response, link
         self.design = Design(rows, [])
         self._groups: list[Group] = []
-        self.variances = self.coefficients = np.zeros(0)
-        self.freedom = np.zeros(0)
+        self._gram: np.ndarray = np.zeros((0, 0))
+        self.variances: np.ndarray = np.zeros(0)
+        self.coefficients: np.ndarray = np.zeros(0)
+        self.freedom: np.ndarray = np.zeros(0)
         self.add(
             {
                 Term((), scope): INTERCEPTS if scope < FIRST_OFFER else Group("offers")
@@ -76,8 +78,8 @@ class Glm:
 
     def bases_that_matter(self) -> list[Basis]:
         """Those of the terms that were not shrunk by half, the clearest first."""
-        clearest = np.argsort(-self.freedom, kind="stable")[: np.sum(self.freedom > 0.5)]
-        return [self.design.terms[i].basis for i in clearest]
+        clearest = np.argsort(-self.freedom, kind="stable")
+        return [self.design.terms[i].basis for i in clearest if self.freedom[i] > 0.5]
 
     def quadratic(self) -> tuple[np.ndarray, np.ndarray]:
         """The normal equations that approximate the log-likelihood here."""
@@ -118,8 +120,7 @@ class Glm:
         self._move_to(coefficients, margin)
 
     def _move_to(self, coefficients: np.ndarray, margin: np.ndarray) -> None:
-        self.coefficients: np.ndarray = coefficients
-        self.margin = margin
+        self.coefficients, self.margin = coefficients, margin
         pull, curvature = self._link.slopes(self._response, margin)
         self._weight = self._calibrated_weight(pull, curvature)
         self.pull, self.curvature = pull * self._weight, curvature * self._weight

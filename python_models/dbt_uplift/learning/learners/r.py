@@ -23,6 +23,7 @@ class Residuals:
     chosen: np.ndarray  # the rows that could have been in either arm
     effect: np.ndarray
     weight: np.ndarray
+    precision: np.ndarray  # a further weight, which makes the loss a sharper judge of models
 
 
 def fit(study: Study, target: Target) -> Formula:
@@ -45,7 +46,18 @@ def residuals(study: Study, target: Target) -> list[Residuals]:
         chosen = np.isin(campaign.arm, (0, offer)) & (pair > 0).all(axis=1)
         share = (pair[chosen, 1] / pair[chosen].sum(axis=1)).clip(1e-6, 1 - 1e-6)
         control, treated = cross_fitted(study, target)[chosen][:, [0, offer]].T
-        surprise = campaign.observed(target)[chosen] - (control + share * (treated - control))
+        expected = control + share * (treated - control)
+        surprise = campaign.observed(target)[chosen] - expected
         exposure = (campaign.arm[chosen] == offer) - share
-        by_offer.append(Residuals(chosen, surprise / exposure, exposure**2))
+        precision = _precision(surprise, expected, campaign.weight[chosen] * exposure**2)
+        by_offer.append(Residuals(chosen, surprise / exposure, exposure**2, precision))
     return by_offer
+
+
+def _precision(surprise: np.ndarray, expected: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """How quiet each row's noise is, judged from the rows with a like expectation."""
+    if not surprise.any():
+        return np.ones_like(surprise)
+    like = np.quantile(expected, np.arange(1, 8) / 8).searchsorted(expected)
+    noise = np.bincount(like, weight * surprise**2) / np.bincount(like, weight).clip(1e-30)
+    return 1 / (0.2 + noise[like] / np.average(surprise**2, weights=weight))
