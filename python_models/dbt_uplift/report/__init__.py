@@ -1,23 +1,7 @@
 """The report and the run's summary."""
 
-from dataclasses import dataclass
-from pathlib import Path
+from dbt_uplift.report.findings import Findings
+from dbt_uplift.report.page import render_html
+from dbt_uplift.report.summary import render_summary
 
-from dbt_uplift.outputs.run import Run
-
-
-@dataclass(frozen=True)
-class Findings:
-    run: Run
-
-    @classmethod
-    def of(cls, run: Run) -> "Findings":
-        return cls(run)
-
-
-def render_html(findings: Findings) -> str:
-    return ""
-
-
-def render_summary(findings: Findings, files: dict[str, Path]) -> str:
-    return "\n".join(f"{name}: {path}" for name, path in files.items())
+__all__ = ["Findings", "render_html", "render_summary"]

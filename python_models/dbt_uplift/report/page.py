@@ -1,0 +1,50 @@
+"""The report as one self-contained page."""
+
+from collections.abc import Callable, Iterable
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from dbt_uplift.report import charts, rows, wording
+from dbt_uplift.report.canvas import chart_style
+from dbt_uplift.report.decision import Decision
+from dbt_uplift.report.findings import LISTED_FEATURES, Findings
+
+
+def render_html(findings: Findings) -> str:
+    environment = Environment(
+        loader=PackageLoader("dbt_uplift.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(
+        number=wording.number,
+        whole=wording.count,
+        counted=wording.counted,
+        percent=wording.percent,
+        label=wording.label,
+        where=rows.where,
+        grouped=rows.grouped,
+        total=rows.total,
+    )
+    environment.globals.update(
+        findings=findings,
+        run=findings.run,
+        decision=Decision.of(findings),
+        units=wording.units_of(findings.run),
+        TOTAL=wording.TOTAL,
+        LISTED_FEATURES=LISTED_FEATURES,
+        charts=charts,
+        scale_for=scale_for,
+        side_of_zero=wording.side_of_zero,
+    )
+    with chart_style():
+        return environment.get_template("page.html").render()
+
+
+def scale_for(table: rows.Rows, columns: Iterable[str]) -> Callable[[float], float]:
+    """Places a value, in per cent, along a track that holds zero and all of these columns."""
+    values = [0, *(row[name] or 0 for name in columns for row in table)]
+    low, span = min(values), max(values) - min(values)
+    return lambda value: round(3 + 94 * (value - low) / span, 1) if span else 50
