@@ -58,13 +58,14 @@ def _level_edges(levels: np.ndarray) -> tuple[float, ...]:
 
 def _edges(values: np.ndarray) -> tuple[float, ...]:
     ordered = np.sort(values[np.isfinite(values)]).astype(np.float64)
-    distinct = np.unique(ordered)
+    distinct = ordered[np.diff(ordered, prepend=-np.inf) > 0]
     above = np.arange(1, len(distinct))
     if len(distinct) > QUANTILE_BINS + EVEN_BINS:
         quantiles = ordered[np.arange(1, QUANTILE_BINS) * len(ordered) // QUANTILE_BINS]
         tail = len(ordered) // 1000
         even = np.linspace(ordered[tail], ordered[-1 - tail], EVEN_BINS)
-        above = np.intersect1d(above, distinct.searchsorted(np.r_[quantiles, even], "right"))
+        above = np.unique(distinct.searchsorted(np.r_[quantiles, even], "right"))
+        above = above[above < len(distinct)]
     low, high = distinct[above - 1], distinct[above]
     middle = ((low + high) / 2).astype(np.float32)
     return tuple(float(str(edge)) for edge in np.where(middle > low, middle, np.float32(high)))

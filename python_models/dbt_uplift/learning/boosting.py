@@ -19,7 +19,7 @@ PARAMETERS = {
     "learning_rate": 0.15,
     "min_data_in_leaf": 20,
     "min_data_in_bin": 1,
-    "bin_construct_sample_cnt": 10_000,  # the codes are bins already
+    "is_enable_sparse": False,
     "cat_smooth": 20,
     "feature_pre_filter": False,
     "enable_bundle": False,
@@ -45,7 +45,11 @@ def boost(
     curvature = np.average(link.slopes(response, margin)[1], weights=weight)
     parameters = PARAMETERS | {"objective": link.objective, "lambda_l2": 30 * curvature}
 
-    def dataset(chosen: np.ndarray, reference: lightgbm.Dataset | None = None) -> lightgbm.Dataset:
+    # The codes are bins already: a list of them saves LightGBM from sorting the rows to find some.
+    every_code = np.arange(256.0)[:, None] % (matrix.max(axis=0) + 1)
+    reference = lightgbm.Dataset(every_code, categorical_feature=categorical, params=parameters)
+
+    def dataset(chosen: np.ndarray) -> lightgbm.Dataset:
         return lightgbm.Dataset(
             matrix[chosen],
             response[chosen],
@@ -56,12 +60,11 @@ def boost(
             params=parameters,
         )
 
-    growing = dataset(~stops)
     booster = lightgbm.train(
         parameters,
-        growing,
+        dataset(~stops),
         MAX_TREES,
-        valid_sets=[dataset(stops, growing)],
+        valid_sets=[dataset(stops)],
         callbacks=[lightgbm.early_stopping(PATIENCE, verbose=False)],
         keep_training_booster=True,
     )

@@ -20,38 +20,38 @@ class Regression:
     def __init__(self, rows: Rows, response: np.ndarray, link: Link) -> None:
         self._all_rows, self._link = rows, link
         self._mean = float(np.average(response, weights=rows.weight)) if len(rows) else 0.0
-        self.is_constant = not len(rows) or np.ptp(response) <= 1e-6 * abs(self._mean)
+        self._is_constant = not len(rows) or np.ptp(response) <= 1e-6 * abs(self._mean)
         self._shift, self._unit = 0.0, 1.0
-        if link is IDENTITY and not self.is_constant:
+        if link is IDENTITY and not self._is_constant:
             self._shift = self._mean
             self._unit = np.average((response - self._mean) ** 2, weights=rows.weight) ** 0.5
-        elif link is not LOGIT and not self.is_constant:
+        elif link is not LOGIT and not self._is_constant:
             self._unit = self._mean
         self._response = ((response - self._shift) / self._unit).astype(np.float32)
 
     @cached_property
-    def constant(self) -> Formula:
+    def _constant(self) -> Formula:
         return Constant((self._mean,) * self._all_rows.n_arms)
 
     @cached_property
     def glm(self) -> Formula:
-        return self.constant if self.is_constant else self._in_units(self._glm[0])
+        return self._constant if self._is_constant else self._in_units(self._glm[0])
 
     @cached_property
     def boosted_glm(self) -> Formula:
-        if self.is_constant:
-            return self.constant
+        if self._is_constant:
+            return self._constant
         formula, margin = self._glm
         forest = boost(self._rows, self._response, self._link, margin, MIN_Z_OVER_GLM)
         return self._in_units(formula + forest) if forest else self.glm
 
     @cached_property
     def trees(self) -> Formula:
-        if self.is_constant:
-            return self.constant
+        if self._is_constant:
+            return self._constant
         start = self._link.start(self._response, self._rows.weight)
         forest = boost(self._rows, self._response, self._link, np.full(len(self._rows), start), 0)
-        return self._in_units(forest + start) if forest else self.constant
+        return self._in_units(forest + start) if forest else self._constant
 
     @cached_property
     def _rows(self) -> Rows:

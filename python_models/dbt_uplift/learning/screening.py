@@ -16,21 +16,25 @@ def screen(rows: Rows, response: np.ndarray) -> Rows:
         return rows
     some = slice(None, None, 1 + len(rows) // MAX_ROWS)
     arm, weight, response = rows.arm[some], rows.weight[some], response[some]
+    weight = weight / weight.mean()
     means = np.bincount(arm, weight * response) / np.bincount(arm, weight).clip(1e-30)
     pulls = [weight * (response - means[arm])]
     if rows.n_arms > 1:
         pulls.append(pulls[0] * ((arm > 0) - np.average(arm > 0, weights=weight)))
+    pulls = [_standardised(pull, weight) for pull in pulls]
 
-    kept: set[int] = set()
-    for pull in pulls:
-        pull = pull - weight * pull.sum() / weight.sum()
-        pull /= np.sqrt(pull @ pull / weight.sum()) or 1
-        promise = np.zeros(len(rows.features))
-        for i, (feature, codes) in enumerate(zip(rows.features, rows.codes[:, some], strict=True)):
-            sums = (np.bincount(codes, w, feature.column.n_codes)[:, None] for w in (pull, weight))
-            promise[i] = feature.squared_z(*sums).max()
-        best = np.argsort(-promise, kind="stable")[: MAX_FEATURES // len(pulls)]
-        kept.update(best[promise[best] > 2 * np.log(len(promise))].tolist())
-    positions = sorted(kept)
-    features = tuple(rows.features[i] for i in positions)
-    return replace(rows, features=features, codes=rows.codes[positions])
+    promise = np.empty((len(rows.features), len(pulls)))
+    for i, feature in enumerate(rows.features):
+        codes = rows.codes[i, some].astype(np.intp)
+        sums = np.array([np.bincount(codes, w, feature.column.n_codes) for w in (weight, *pulls)]).T
+        promise[i] = feature.squared_z(sums[:, 1:], sums[:, :1]).max(axis=0)
+
+    best = np.argsort(-promise, axis=0, kind="stable")[: MAX_FEATURES // len(pulls)]
+    clear = np.take_along_axis(promise, best, axis=0) > 2 * np.log(len(promise))
+    kept = np.unique(best[clear])
+    return replace(rows, features=tuple(rows.features[i] for i in kept), codes=rows.codes[kept])
+
+
+def _standardised(pull: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    centred = pull - weight * pull.sum() / weight.sum()
+    return centred / (np.sqrt(centred @ centred / weight.sum()) or 1)

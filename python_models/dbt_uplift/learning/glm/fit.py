@@ -2,19 +2,28 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 
 from dbt_uplift.learning.formula import Formula
 from dbt_uplift.learning.glm.model import FOUND, Glm, Group
 from dbt_uplift.learning.glm.search import Search
-from dbt_uplift.learning.glm.terms import ANY_OFFER, CONTROL, FIRST_OFFER, Factor, Term, scopes
+from dbt_uplift.learning.glm.terms import (
+    ANY_OFFER,
+    CONTROL,
+    EVERY_ARM,
+    FIRST_OFFER,
+    Factor,
+    Term,
+    scopes,
+)
 from dbt_uplift.learning.links import Link
 from dbt_uplift.learning.rows import Rows
 
 MAX_LINES = 600  # terms
 MAX_CURVES = 360  # terms
+MAX_LEVELS = 800  # terms
 MAX_CURVED = 12  # features
 MAX_PAIRED = 6  # features
 SEARCHES = 4
@@ -35,12 +44,13 @@ def fit_glm(rows: Rows, response: np.ndarray, link: Link) -> tuple[Formula, np.n
 
 def _grow(glm: Glm) -> None:
     rows, search = glm.rows, Search(glm)
-    glm.add(_standard_terms(rows, range(len(rows.features)), {"line", "level"}, MAX_LINES))
+    glm.add(_standard_terms(rows, range(len(rows.features)), {"line"}, MAX_LINES))
     glm.improve(steps=3, sweeps=4)
 
     lines = _lines_that_matter(glm)
     curved = _worth_curving(rows, lines, search.promise())
     glm.add(_standard_terms(rows, curved, {"curve", "bend", "step"}, MAX_CURVES))
+    glm.add(_levels(glm))
     glm.add(_pairs(rows, lines[:MAX_PAIRED]))
     glm.improve(steps=2, sweeps=7)
 
@@ -69,17 +79,48 @@ def _worth_curving(rows: Rows, lines: list[Factor], promise: np.ndarray) -> list
 def _standard_terms(
     rows: Rows, features: Iterable[int], kinds: set[str], limit: int
 ) -> dict[Term, Group]:
-    """When there are too many, those of single arms and of rare levels are left to the search."""
     groups = {}
     for position in features:
         feature = rows.features[position]
         for shape in feature.standard:
             kind = feature.kinds[shape]
-            family = position if kind == "level" else kind
             for scope in range(len(scopes(rows.n_arms))):
                 if kind in kinds and (scope != CONTROL or kind == "line"):
                     term = Term(((position, shape),), scope)
-                    groups[term] = Group(family, min(scope, FIRST_OFFER))
+                    groups[term] = Group(kind, min(scope, FIRST_OFFER))
+    return _first(groups, limit)
+
+
+def _levels(glm: Glm) -> dict[Term, Group]:
+    """A term for each level of the large categories whose levels differ, in rate or in effect."""
+    rows, groups = glm.rows, {}
+    for position, feature in enumerate(rows.features):
+        if not feature.is_categorical:
+            continue
+        cell = 2 * rows.codes[position].astype(np.intp) + (rows.arm > 0)
+        pull, mass = (
+            np.bincount(cell, slope, 2 * feature.column.n_codes).reshape(-1, 2)
+            for slope in (glm.pull, glm.curvature)
+        )
+        level_mass = mass.sum(axis=1) + 1e-9
+        gap = (pull[:, 1] * mass[:, 0] - pull[:, 0] * mass[:, 1]) / level_mass
+        if _overdispersed(gap, mass.prod(axis=1) / level_mass):
+            offers = range(FIRST_OFFER, len(scopes(rows.n_arms)))
+            varying = [EVERY_ARM, ANY_OFFER, *offers]
+        else:
+            varying = [EVERY_ARM] if _overdispersed(pull.sum(axis=1), level_mass) else []
+        for shape, scope in product(feature.standard, varying):
+            groups[Term(((position, shape),), scope)] = Group(position, min(scope, FIRST_OFFER))
+    return _first(groups, MAX_LEVELS)
+
+
+def _overdispersed(scores: np.ndarray, variances: np.ndarray) -> bool:
+    """The score test of a random effect, at a lenient level: shrinkage has the last word."""
+    return bool(scores @ scores - variances.sum() > 1.5 * np.sqrt(2 * variances @ variances))
+
+
+def _first(groups: dict[Term, Group], limit: int) -> dict[Term, Group]:
+    """Of too many terms, those of single arms and of rare levels are left to the search."""
     ranked = sorted(groups, key=lambda term: (term.scope > ANY_OFFER, term.basis[0][1]))
     return {term: groups[term] for term in ranked[:limit]}
 

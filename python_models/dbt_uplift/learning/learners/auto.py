@@ -5,11 +5,12 @@ import numpy as np
 from dbt_uplift.learning import nuisance
 from dbt_uplift.learning.blending import Candidate, blend, combine
 from dbt_uplift.learning.data import Target
-from dbt_uplift.learning.formula import Formula, stack
+from dbt_uplift.learning.formula import Constant, Formula, stack
 from dbt_uplift.learning.learners import ipc, r
 from dbt_uplift.learning.study import Study, shared
 
 MIN_HETEROGENEITY_Z = 1.645
+ODDS_OF_NO_EFFECT = 4.0  # when the estimate is exactly zero
 
 
 @shared
@@ -19,7 +20,7 @@ def fit(study: Study, target: Target) -> Formula:
 
 def _candidates(study: Study, target: Target) -> dict[str, Candidate]:
     direct = {
-        "constant": Candidate(lambda s: stack(m.constant for m in r.regressions(s, target)), 0.3),
+        "constant": Candidate(lambda s: _constant(s, target), 0.3),
         "r_glm": Candidate(lambda s: stack(m.glm for m in r.regressions(s, target)), 0.3),
         "r_trees": Candidate(lambda s: r.fit(s, target), 0.15),
     }
@@ -28,6 +29,19 @@ def _candidates(study: Study, target: Target) -> dict[str, Candidate]:
     if study.campaign.ipc_targets is not None:
         direct["ipc"] = Candidate(lambda s: ipc.fit(s, target), 0.3)
     return direct | {"two_part": Candidate(_two_part, 2.0)}
+
+
+def _constant(study: Study, target: Target) -> Formula:
+    """Each offer's average effect, times the chance that it has any."""
+    effects = []
+    for part in r.residuals(study, target):
+        weight = part.weight * study.rows.weight[part.chosen]
+        weight /= weight.sum() or 1
+        mean = weight @ part.effect
+        variance = weight**2 @ (part.effect - mean) ** 2
+        odds_of_none = ODDS_OF_NO_EFFECT * np.exp(-(mean**2) / variance / 2) if variance else 0
+        effects.append(float(mean / (1 + odds_of_none)))
+    return Constant(tuple(effects))
 
 
 def _uplift(model: Candidate) -> Candidate:
