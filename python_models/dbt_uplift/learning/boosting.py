@@ -13,6 +13,7 @@ from dbt_uplift.learning.rows import Rows
 MIN_ROWS = 100
 MAX_TREES = 300
 PATIENCE = 10
+MIN_GAIN_Z = 1.5
 REFIT_BELOW = 5_000  # with fewer rows, those that stopped the boosting are too dear to leave out
 PARAMETERS = {
     "num_leaves": MAX_LEAVES,
@@ -30,16 +31,14 @@ PARAMETERS = {
 }
 
 
-def boost(
-    rows: Rows, response: np.ndarray, link: Link, margin: np.ndarray, min_z: float
-) -> Forest | None:
-    """Trees to add to `margin`, or None unless they gain `min_z` standard errors on unseen rows."""
+def boost(rows: Rows, response: np.ndarray, link: Link, margin: np.ndarray) -> Forest | None:
+    """Trees to add to `margin`, or None unless they gain clearly on unseen rows."""
     stops = rows.bucket % 5 == 0  # no number of folds is a multiple of 5
     if len(rows) < MIN_ROWS or not rows.features or not stops.any():
         return None
     if stops.all() or np.ptp(response[~stops]) == 0:
         return None
-    matrix = _matrix(rows)
+    matrix = to_matrix(rows)
     weight = rows.weight / rows.weight.mean()
     categorical = [i for i, feature in enumerate(rows.features) if feature.is_categorical]
     curvature = np.average(link.slopes(response, margin)[1], weights=weight)
@@ -71,7 +70,7 @@ def boost(
     boosted = margin[stops] + booster.predict(matrix[stops], raw_score=True, num_threads=1)
     losses = link.loss(response[stops], margin[stops]), link.loss(response[stops], boosted)
     gain = weight[stops] * (losses[0] - losses[1])
-    if gain.sum() <= min_z * gain.std() * np.sqrt(len(gain)):
+    if gain.sum() <= MIN_GAIN_Z * gain.std() * np.sqrt(len(gain)):
         return None
     if len(rows) < REFIT_BELOW:
         everything = dataset(np.ones_like(stops))
@@ -79,7 +78,7 @@ def boost(
     return to_forest(booster, rows)
 
 
-def _matrix(rows: Rows) -> np.ndarray:
+def to_matrix(rows: Rows) -> np.ndarray:
     """The codes, then an indicator of each arm."""
     arms = rows.arm == np.arange(rows.n_arms if rows.n_arms > 2 else rows.n_arms - 1)[:, None]
     return np.concatenate([rows.codes, arms]).T.astype(np.float32, order="C")

@@ -25,12 +25,13 @@ def _log_glm(study: Study) -> Formula:
 
 
 def outcome_models(study: Study) -> dict[str, Candidate]:
+    pilot = study.pilot.campaign
+    trust_in_glm = 1.2 if pilot.is_conversion else 0.6  # other outcomes may have uneven noise
     models = {
-        "glm": Candidate(lambda s: regression(s, "outcome").glm, 0.6),
-        "boosted_glm": Candidate(lambda s: regression(s, "outcome").boosted_glm, 0.6),
+        "glm": Candidate(lambda s: regression(s, "outcome").glm, trust_in_glm),
+        "boosted_glm": Candidate(lambda s: regression(s, "outcome").boosted_glm, trust_in_glm),
         "trees": Candidate(lambda s: regression(s, "outcome").trees, 0.15),
     }
-    pilot = study.pilot.campaign
     if not pilot.is_conversion and (pilot.outcome.min() >= 0 or np.mean(pilot.outcome == 0) > 0.1):
         models["log_glm"] = Candidate(_log_glm, 1.0)
     return models

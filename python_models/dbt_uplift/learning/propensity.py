@@ -12,6 +12,7 @@ from dbt_uplift.learning.rows import Rows, thin
 
 MAX_ROWS = 60_000
 N_FOLDS = 3
+MIN_GAIN_Z = 1.0
 
 
 def fit_propensity(sample: Sample) -> PropensityFit:
@@ -21,12 +22,38 @@ def fit_propensity(sample: Sample) -> PropensityFit:
     features = bin_features(training)
     rows = Rows.of(training, features, n_arms)
 
-    folds = tuple((_fit(rows.take(rows.bucket % N_FOLDS != fold)),) for fold in range(N_FOLDS))
+    folds = [rows.take(rows.bucket % N_FOLDS != fold) for fold in range(N_FOLDS)]
+    shares, models = [_shares(fold) for fold in folds], [_fit(fold) for fold in folds]
+    if not _is_targeted(training, models, shares):
+        overall = _shares(rows)
+        return PropensityFit(PropensityModel(overall), _cross_fit(shares, overall))
+
     given_period = over_periods = _fit(rows)
     timeless = tuple(feature for feature in features if feature.column.index != PERIOD)
     if timeless != features:
         over_periods = _fit(Rows.of(training, timeless, n_arms))
-    return PropensityFit(PropensityModel(over_periods), CrossFit(folds, (given_period,)))
+    return PropensityFit(PropensityModel(over_periods), _cross_fit(models, given_period))
+
+
+def _cross_fit(without_fold: list[Formula], for_test_rows: Formula) -> CrossFit:
+    return CrossFit(tuple((formula,) for formula in without_fold), (for_test_rows,))
+
+
+def _is_targeted(sample: Sample, models: list[Formula], shares: list[Formula]) -> bool:
+    """Whether the models tell the arms of unseen rows better than the arms' shares do."""
+
+    def log_likelihood(formulas: list[Formula]) -> np.ndarray:
+        rows = sample.features, sample.period, sample.bucket, sample.is_test
+        (chances,) = _cross_fit(formulas, formulas[0]).predict(*rows)
+        return np.log(chances[np.arange(len(chances)), sample.arm] + 1e-6)
+
+    gain = sample.weight * (log_likelihood(models) - log_likelihood(shares))
+    return bool(gain.sum() > MIN_GAIN_Z * gain.std() * np.sqrt(len(gain)))
+
+
+def _shares(rows: Rows) -> Formula:
+    totals = np.bincount(rows.arm, rows.weight, rows.n_arms)
+    return Constant(tuple((totals / totals.sum()).tolist()))
 
 
 def _fit(rows: Rows) -> Formula:

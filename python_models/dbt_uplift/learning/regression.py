@@ -11,8 +11,6 @@ from dbt_uplift.learning.links import IDENTITY, LOGIT, Link
 from dbt_uplift.learning.rows import Rows
 from dbt_uplift.learning.screening import screen
 
-MIN_Z_OVER_GLM = 1.0
-
 
 class Regression:
     """Each model is fitted when it is first asked for, on a response freed of its units."""
@@ -42,7 +40,7 @@ class Regression:
         if self._is_constant:
             return self._constant
         formula, margin = self._glm
-        forest = boost(self._rows, self._response, self._link, margin, MIN_Z_OVER_GLM)
+        forest = boost(self._rows, self._response, self._link, margin)
         return self._in_units(formula + forest) if forest else self.glm
 
     @cached_property
@@ -50,7 +48,7 @@ class Regression:
         if self._is_constant:
             return self._constant
         start = self._link.start(self._response, self._rows.weight)
-        forest = boost(self._rows, self._response, self._link, np.full(len(self._rows), start), 0)
+        forest = boost(self._rows, self._response, self._link, np.full(len(self._rows), start))
         return self._in_units(forest + start) if forest else self._constant
 
     @cached_property

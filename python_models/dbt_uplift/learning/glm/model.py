@@ -8,6 +8,7 @@ import numpy as np
 from dbt_uplift.learning.formula import Formula
 from dbt_uplift.learning.glm import shrinkage
 from dbt_uplift.learning.glm.terms import (
+    ANY_OFFER,
     CONTROL,
     EVERY_ARM,
     FIRST_OFFER,
@@ -17,7 +18,7 @@ from dbt_uplift.learning.glm.terms import (
     scopes,
     to_formula,
 )
-from dbt_uplift.learning.links import IDENTITY, LOGIT, Link
+from dbt_uplift.learning.links import IDENTITY, LOG, LOGIT, Link
 from dbt_uplift.learning.rows import Rows
 
 NEGLIGIBLE = 0.01  # degrees of freedom
@@ -29,6 +30,13 @@ class Group(NamedTuple):
 
     family: Hashable
     scope: int = EVERY_ARM
+
+    @property
+    def doubt(self) -> float:
+        """A lean towards few of the terms mattering; towards many, if negative."""
+        if self.scope == CONTROL:
+            return 1.5
+        return -0.5 if self.family == "line" else 0.3
 
 
 INTERCEPTS, FOUND = Group("intercepts"), Group("found")
@@ -45,10 +53,15 @@ class Glm:
         self.variances: np.ndarray = np.zeros(0)
         self.coefficients: np.ndarray = np.zeros(0)
         self.freedom: np.ndarray = np.zeros(0)
+        # An offer is expected to move rates, but has to show that it moves amounts of money.
+        free = (EVERY_ARM,) if link is LOG else (EVERY_ARM, ANY_OFFER)
         self.add(
             {
-                Term((), scope): INTERCEPTS if scope < FIRST_OFFER else Group("offers")
+                Term((), scope): INTERCEPTS
+                if scope in free
+                else Group("offers", min(scope, FIRST_OFFER))
                 for scope in range(len(scopes(rows.n_arms)))
+                if scope != CONTROL
             }
         )
         self.coefficients[EVERY_ARM] = link.start(response, rows.weight)
@@ -68,10 +81,10 @@ class Glm:
         """Take Newton steps, each with new penalties."""
         numbers = {INTERCEPTS: shrinkage.FLAT, FOUND: shrinkage.FOUND}
         group = np.array([numbers.setdefault(g, len(numbers)) for g in self._groups])
-        doubted = np.array([g.scope == CONTROL for g in numbers])
+        doubt = np.array([g.doubt for g in numbers])
         for _ in range(steps):
             gram, moment = self.quadratic()
-            self.variances = shrinkage.learn(gram, moment, self.variances, group, doubted, sweeps)
+            self.variances = shrinkage.learn(gram, moment, self.variances, group, doubt, sweeps)
             posterior = shrinkage.solve(gram, moment, self.variances)
             self.freedom = posterior.freedom
             self._step_towards(posterior.coefficients)

@@ -55,12 +55,12 @@ def learn(
     moment: np.ndarray,
     variances: np.ndarray,
     group: np.ndarray,
-    doubted: np.ndarray,
+    doubt: np.ndarray,
     sweeps: int,
 ) -> np.ndarray:
-    """Move `variances` towards their fixed point. A doubted group is expected to be sparser."""
+    """Move `variances` towards their fixed point. `doubt` tilts each group towards sparsity."""
     floor = 1e-4 / (gram.diagonal() + 1)
-    log_hyperprior = -np.outer(np.where(doubted, 1.5, 0.3), np.log(1 - _PRIORS[:, 0]))
+    log_hyperprior = -np.outer(doubt, np.log(1 - _PRIORS[:, 0]))
     for _ in range(sweeps):
         posterior = solve(gram, moment, variances)
         estimate = posterior.coefficients / posterior.freedom
