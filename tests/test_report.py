@@ -228,6 +228,13 @@ def test_missing_or_constant_figures_still_give_a_report(demo_copy, value):
         assert not re.search(r"\b(None|nan|inf)\b", text)
 
 
+def test_sending_nothing_is_judged_by_what_everybody_would_have_lost(demo_copy):
+    lost = "update uplift_policies set low = -3, estimate = -2, high = -1"
+    page, _ = rendered(demo_copy, lost, *emptied("power", "budget_curve"))
+    assert "Yes. On held-out clients, sending to everybody made a clear loss." in page
+    assert "\N{MINUS SIGN}40,000" in page
+
+
 def test_a_numeric_outcome_is_in_its_own_units(demo_copy):
     for text in rendered(demo_copy, is_conversion=False, outcome="nights"):
         assert "nights" in text and " pts" not in text

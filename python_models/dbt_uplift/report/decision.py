@@ -38,6 +38,7 @@ class Decision:
 
 FLAG_LABELS = {"1", "1.0", "true", "yes", "treated", "treatment"}
 UNTESTED = Remark("unsure", "Not tested in this run.")
+TOO_SMALL = Remark("unsure", "Not yet. The audience is too small to test on held-out clients.")
 NO_EVALUATION = Remark(
     "unsure",
     "There are no held-out figures for this model. They are kept only for the one trained last.",
@@ -77,7 +78,7 @@ def _caps(findings: Findings) -> str:
 def _why_them(findings: Findings) -> str:
     if findings.is_capped:
         return f"These are the clients expected to gain the most within {_caps(findings)}."
-    return f"For each of them, the offer is expected to {_aim(findings)}."
+    return f"For each one chosen, the offer is expected to {_aim(findings)}."
 
 
 def _why_nobody(findings: Findings) -> str:
@@ -116,9 +117,7 @@ def _trust_in_audience(findings: Findings) -> tuple[Remark, list[Remark]]:
     if not findings.leaderboard:
         return UNTESTED, [NO_EVALUATION]
     if not earned:
-        return Remark(
-            "unsure", "Not yet. The audience is too small to test on held-out clients."
-        ), []
+        return TOO_SMALL, []
     side = side_of_zero(earned["low"], earned["high"])
     ranking = _ranking(findings, [row["offer"] for row in findings.audience])
     rival = _against_rival(findings)

@@ -12,7 +12,7 @@ MISSING = "n/a"
 def number(value: float | None, signed: bool = False, decimals: int | None = None) -> str:
     if value is None:
         return MISSING
-    if abs(value) < 1e-9:
+    if abs(value) < 5e-7:
         return "0"
     if decimals is None:
         decimals = _decimals(value)
@@ -37,7 +37,10 @@ def percent(share: float | None) -> str:
     if share is None:
         return MISSING
     # Rounding must not turn "a few" into none, or "nearly all" into all.
-    return f"{share:.1%}" if 0 < min(share, 1 - share) < 0.01 else f"{share:.0%}"
+    margin = min(share, 1 - share)
+    if 1e-9 < margin < 0.001:
+        return "<0.1%" if share < 0.5 else ">99.9%"
+    return f"{share:.1%}" if 1e-9 < margin < 0.01 else f"{share:.0%}"
 
 
 def label(text: str | None, width: int = 60) -> str:
