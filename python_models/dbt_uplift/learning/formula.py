@@ -110,6 +110,7 @@ OPERATORS: dict[str, Callable[..., np.ndarray]] = {
     "multiply": np.multiply,
     "divide": lambda amount, chance: amount / np.maximum(chance, 1e-12),
     "at_least": np.maximum,
+    "at_most": np.minimum,
     "exp": lambda margin: np.exp(margin.clip(-MAX_MARGIN, MAX_MARGIN)),
     "expit": lambda margin: 1 / (1 + np.exp(-margin.clip(-MAX_MARGIN, MAX_MARGIN))),
     "control": lambda arms: arms[:1],

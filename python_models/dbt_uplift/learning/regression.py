@@ -7,7 +7,7 @@ import numpy as np
 from dbt_uplift.learning.boosting import boost
 from dbt_uplift.learning.formula import Constant, Formula
 from dbt_uplift.learning.glm.fit import fit_glm
-from dbt_uplift.learning.links import IDENTITY, LOGIT, Link
+from dbt_uplift.learning.links import IDENTITY, LOG, LOGIT, Link
 from dbt_uplift.learning.rows import Rows
 from dbt_uplift.learning.screening import screen
 
@@ -61,4 +61,6 @@ class Regression:
 
     def _in_units(self, margin: Formula) -> Formula:
         mean = self._link.mean(margin)
+        if self._link is LOG:  # factors that never met in the rows can multiply to absurd amounts
+            mean = mean.apply("at_most", float(self._response.max()))
         return mean if self._link is LOGIT else mean * self._unit + self._shift

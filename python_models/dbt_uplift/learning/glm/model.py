@@ -21,8 +21,12 @@ from dbt_uplift.learning.glm.terms import (
 from dbt_uplift.learning.links import IDENTITY, LOG, LOGIT, Link
 from dbt_uplift.learning.rows import Rows
 
+MAX_STEPS = 8
+SETTLED = 50.0  # the squared length of a step, in standard errors
 NEGLIGIBLE = 0.01  # degrees of freedom
-MIN_NOISE = 1e-4  # the variance of a response that is fitted exactly
+# The least variance of the noise. Where the features decide a response, all that is left is the
+# error of binning, which must not pass for an effect; on the log scale the largest amounts magnify it.
+MIN_NOISE, MIN_LOG_NOISE = 1e-4, 0.02
 
 
 class Group(NamedTuple):
@@ -78,16 +82,19 @@ class Glm:
         self.coefficients = np.r_[self.coefficients, np.zeros(len(new))]
 
     def improve(self, steps: int, sweeps: int) -> None:
-        """Take Newton steps, each with new penalties."""
+        """Take Newton steps, each with new penalties: at least `steps`, and until they settle."""
         numbers = {INTERCEPTS: shrinkage.FLAT, FOUND: shrinkage.FOUND}
         group = np.array([numbers.setdefault(g, len(numbers)) for g in self._groups])
         doubt = np.array([g.doubt for g in numbers])
-        for _ in range(steps):
+        for step in range(1, MAX_STEPS + 1):
             gram, moment = self.quadratic()
             self.variances = shrinkage.learn(gram, moment, self.variances, group, doubt, sweeps)
             posterior = shrinkage.solve(gram, moment, self.variances)
             self.freedom = posterior.freedom
+            change = posterior.coefficients - self.coefficients
             self._step_towards(posterior.coefficients)
+            if step >= steps and change @ gram @ change < SETTLED:
+                break
 
     def bases_that_matter(self) -> list[Basis]:
         """Those of the terms that were not shrunk by half, the clearest first."""
@@ -143,7 +150,8 @@ class Glm:
         """Scale each arm's weights so that the information they claim matches the noise."""
         weight, arms = self.rows.weight, self.design.arms
         if self._link is not LOGIT:
-            noise = pull**2 / max(1 - self.freedom.sum() / len(pull), 0.1) + MIN_NOISE
+            noise = pull**2 / max(1 - self.freedom.sum() / len(pull), 0.1)
+            noise += max((MIN_LOG_NOISE if self._link is LOG else MIN_NOISE) - noise.mean(), 0)
         else:
             noise = pull**2 + 1e-3 * curvature if np.ptp(weight) else curvature
         claimed = np.array([weight[arm] @ curvature[arm] for arm in arms]) + 1e-30

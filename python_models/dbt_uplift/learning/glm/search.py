@@ -17,7 +17,7 @@ from dbt_uplift.learning.glm.terms import Basis, Design, Term, expand, scopes
 MAX_PARENTS = 20
 MAX_FACTORS = 3
 SHORTLIST = 24
-MAX_FOUND = 12
+MAX_TESTS = 20
 BAR = (14.0, 20.0, 24.0)  # the squared z-score to pass, by the number of factors, for 10 features
 
 
@@ -47,8 +47,6 @@ class Search:
         if not terms:
             return []
         trial = Design(self._rows, terms)
-        # Where residuals are larger than the model expects, a few outliers must not pass as a term.
-        excess = (trial.spread(glm.pull**2) / trial.spread(glm.curvature).clip(0.01)).clip(1)
 
         # The trial terms' normal equations, less what the model's terms can account for.
         posterior = solve(*glm.quadratic(), glm.variances)
@@ -60,16 +58,22 @@ class Search:
         moment = trial.sums(glm.pull) - (posterior.coefficients - glm.coefficients) @ shared
 
         bar = np.array([self._bar(term.basis) for term in terms])
+        directions = np.eye(len(terms))  # each trial term, less what those found account for
         found: list[Term] = []
-        while len(found) < MAX_FOUND:
-            surplus = moment**2 / gram.diagonal().clip(ridge) / excess - bar
+        for _ in range(MAX_TESTS):
+            surplus = moment**2 / gram.diagonal().clip(ridge) - bar
             best = surplus.argmax()
             if surplus[best] < 0:
                 break
-            found.append(terms[best])
-            overlap = gram[best] / max(gram[best, best], ridge[best])
-            moment = moment - overlap * moment[best]
-            gram = gram - np.outer(overlap, gram[best])
+            # Test again against the residuals' own size, or a few outliers would pass as a term.
+            redundant = posterior.root.T @ (explained @ directions[best])
+            novel = trial.margin(directions[best]) - glm.design.margin(redundant)
+            if moment[best] ** 2 > bar[best] * np.sum((novel * glm.pull) ** 2):
+                found.append(terms[best])
+                overlap = gram[best] / max(gram[best, best], ridge[best])
+                moment = moment - overlap * moment[best]
+                gram = gram - np.outer(overlap, gram[best])
+                directions = directions - np.outer(overlap, directions[best])
             bar[best] = np.inf
         return found
 

@@ -68,18 +68,10 @@ class Design:
                 margin[arm] += part @ block[:, arm]
         return margin
 
-    def sums(self, weight: np.ndarray, squared: bool = False) -> np.ndarray:
-        """Each term's weighted sum, or sum of squares."""
-        blocks = [block**2 if squared else block for block in self._blocks]
-        by_arm = np.array(
-            [np.hstack([b[:, arm] @ weight[arm] for b in blocks]) for arm in self.arms]
-        )
-        return (by_arm[:, self._basis] * self._covers).sum(axis=0)
-
-    def spread(self, weight: np.ndarray) -> np.ndarray:
-        """Each term's weighted sum of squares about its mean, in the arms that it covers."""
-        total = np.array([weight[arm].sum() for arm in self.arms]) @ self._covers
-        return self.sums(weight, squared=True) - self.sums(weight) ** 2 / (total + 1e-9)
+    def sums(self, weight: np.ndarray) -> np.ndarray:
+        """Each term's weighted sum."""
+        by_arm = [np.hstack([b[:, arm] @ weight[arm] for b in self._blocks]) for arm in self.arms]
+        return (np.array(by_arm)[:, self._basis] * self._covers).sum(axis=0)
 
     def gram(self, weight: np.ndarray, other: "Design") -> np.ndarray:
         """The weighted inner products of these terms with the other's."""
