@@ -1,0 +1,83 @@
+"""Build the library's inputs from simulated campaigns, as the SQL models do from real ones."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from dbt_uplift.learning.data import Campaign, Sample
+from dbt_uplift.learning.fitted import Training
+from dbt_uplift.learning.propensity import fit_propensity
+from dbt_uplift.learning.training import train
+
+from benchmarks.simulation import Scenario
+
+
+def encode(scenario: Scenario) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The history's features, the clients' features, and which columns hold level codes."""
+    both = pd.concat([scenario.history[scenario.features], scenario.clients])
+    large = [name for name in both.select_dtypes(exclude="number") if both[name].nunique() > 12]
+    both = pd.get_dummies(both.assign(**{name: pd.factorize(both[name])[0] + 1 for name in large}))
+    features, n = both.to_numpy(np.float32), len(scenario.history)
+    return np.asfortranarray(features[:n]), features[n:], both.columns.isin(large)
+
+
+def sample_of(features: np.ndarray, arm: np.ndarray, **overrides) -> Sample:
+    rng, (n, d) = np.random.default_rng(99), features.shape
+    sample = Sample(
+        features=np.asfortranarray(features, np.float32),
+        categorical=np.zeros(d, bool),
+        arm=np.asarray(arm, int),
+        weight=np.ones(n),
+        bucket=rng.integers(0, 60, n),
+        is_test=rng.random(n) < 0.25,
+        period=np.zeros(n, int),
+    )
+    return replace(sample, **overrides)
+
+
+def rows_of(sample: Sample) -> tuple[np.ndarray, ...]:
+    return sample.features, sample.period, sample.bucket, sample.is_test
+
+
+def fit(
+    sample: Sample, outcome, revenue=None, cost=None, learner="auto", baselines=()
+) -> tuple[Campaign, Training]:
+    outcome = np.asarray(outcome, float)
+    is_conversion = bool(np.isin(outcome, (0, 1)).all())
+    propensity_fit = fit_propensity(sample)
+    propensity = propensity_fit.cross_fitted(*rows_of(sample))
+    ipc_targets = None
+    if revenue is not None and is_conversion:
+        inverse = (sample.arm[:, None] == np.arange(propensity.shape[1])) / propensity
+        profit = np.where(outcome == 1, revenue - cost, np.nan)
+        ipc_targets = profit[:, None] * (inverse[:, 1:] - inverse[:, :1])
+    campaign = Campaign(
+        **vars(sample),
+        outcome=outcome,
+        is_conversion=is_conversion,
+        propensity=propensity,
+        revenue=revenue,
+        cost=cost,
+        ipc_targets=ipc_targets,
+    )
+    return campaign, train(campaign, propensity_fit.model, learner, list(baselines), lambda _: None)
+
+
+def fit_scenario(scenario: Scenario, **options) -> tuple[Campaign, Training, np.ndarray]:
+    """The campaign, its training, and the unseen clients' features."""
+    history = scenario.history
+    features, clients, categorical = encode(scenario)
+    sample = sample_of(features, history["arm"], categorical=categorical)
+    money = [history[name].to_numpy() for name in ("revenue", "cost") if name in history]
+    return *fit(sample, history["outcome"], *money, **options), clients
+
+
+def doubly_robust(campaign: Campaign, training: Training) -> np.ndarray:
+    expected = training.nuisance(*rows_of(campaign))[0]
+    in_arm = campaign.arm[:, None] == np.arange(campaign.n_arms)
+    by_arm = expected + in_arm * (campaign.outcome[:, None] - expected) / campaign.propensity
+    return by_arm[:, 1:] - by_arm[:, :1]
+
+
+def rmse(estimate: np.ndarray, truth: np.ndarray) -> float:
+    return float(np.sqrt(np.mean((estimate - truth) ** 2)))
