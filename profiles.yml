@@ -11,3 +11,12 @@ uplift:
         preserve_insertion_order: false
         storage_compatibility_version: v1.4.0
         autoinstall_known_extensions: false
+
+    spark:
+      type: upliftspark
+      method: session
+      host: unused  # dbt-spark asks for one, but `spark.remote` says where to connect
+      schema: "{{ env_var('UPLIFT_SPARK_SCHEMA', 'uplift') }}"
+      threads: 4
+      server_side_parameters:
+        spark.remote: "{{ env_var('UPLIFT_SPARK_REMOTE', 'sc://localhost:15002') }}"

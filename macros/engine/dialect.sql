@@ -80,3 +80,8 @@
 {% macro default__replace_table(relation, sql) %}
     {% do run_query('create or replace table ' ~ relation ~ ' as ' ~ sql) %}
 {% endmacro %}
+
+{% macro spark__replace_table(relation, sql) %}
+    {% do run_query('drop table if exists ' ~ relation) %}
+    {% do run_query(create_table_as(false, relation, sql)) %}
+{% endmacro %}

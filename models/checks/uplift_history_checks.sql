@@ -1,204 +1,202 @@
 {% if not uplift.is_training() %}
     {{ uplift.as_stored_with_the_model() }}
 {% else %}
+    {% set plan = uplift.plan() %}
+    {% set limits = uplift.limits() %}
+    {% set raw_outcome = uplift.column_as_number(plan.outcome) %}
 
-{% set plan = uplift.plan() %}
-{% set limits = uplift.limits() %}
-{% set raw_outcome = uplift.column_as_number(plan.outcome) %}
+    with history as (
+        select * from {{ ref('uplift_history') }}
+        where not is_from_results
+    ),
 
-with history as (
-    select * from {{ ref('uplift_history') }}
-    where not is_from_results
-),
+    arms as (select * from {{ ref('uplift_arms') }}),
 
-arms as (select * from {{ ref('uplift_arms') }}),
+    required as (
+        {% for name, column, is_missing in [
+            ('id', plan.id, 'client_hash is null'),
+            ('period', plan.period, 'period_label is null'),
+            ('treatment', plan.treatment, 'arm is null'),
+            ('outcome', plan.outcome, 'outcome is null'),
+            ('revenue', plan.revenue, 'converted and revenue is null'),
+            ('cost', plan.cost | select('mapping') | first, 'converted and arm > 0 and cost is null'),
+        ] if column is mapping %}
+            {{ 'union all' if not loop.first }}
+            select
+                '{{ name }}' as role,
+                {{ uplift.literal(column.name) }} as column_name,
+                count(*) as missing,
+                min(cast(client_id as string)) as example
+            from history
+            where {{ is_missing }}
+        {% endfor %}
+    ),
 
-required as (
-    {% for name, column, is_missing in [
-        ('id', plan.id, 'client_hash is null'),
-        ('period', plan.period, 'period_label is null'),
-        ('treatment', plan.treatment, 'arm is null'),
-        ('outcome', plan.outcome, 'outcome is null'),
-        ('revenue', plan.revenue, 'converted and revenue is null'),
-        ('cost', plan.cost | select('mapping') | first, 'converted and arm > 0 and cost is null'),
-    ] if column is mapping %}
-        {{ 'union all' if not loop.first }}
+    raw_outcomes as (
         select
-            '{{ name }}' as role,
-            {{ uplift.literal(column.name) }} as column_name,
-            count(*) as missing,
+            min(case when {{ raw_outcome }} is null then cast({{ plan.outcome.sql }} as string) end) as unreadable,
+            count(case when {{ raw_outcome }} = 0 and {{ uplift.column_as_number(plan.revenue if plan.revenue is mapping else 0) }} <> 0 then 1 end) as unearned
+        from {{ ref('uplift_raw_history') }}
+    ),
+
+    repeated as (
+        select
+            count(*) as ids,
             min(cast(client_id as string)) as example
+        from (
+            select client_id from history
+            where client_id is not null
+            group by client_id, period
+            having count(*) > 1
+        ) as repeats
+    ),
+
+    spellings as (
+        select
+            count(*) as labels,
+            min(concat('"', first_arm.label, '" (', first_arm.row_count, ' rows) and "', second_arm.label, '" (', second_arm.row_count, ' rows)')) as example
+        from arms as first_arm
+        inner join arms as second_arm
+            on lower(trim(first_arm.label)) = lower(trim(second_arm.label)) and first_arm.arm < second_arm.arm
+    ),
+
+    spread as (
+        select
+            min(outcome) as least_outcome,
+            max(outcome) as most_outcome,
+            sum(abs(revenue)) as revenue,
+            count_if(converted) as converters
         from history
-        where {{ is_missing }}
-    {% endfor %}
-),
+    ),
 
-raw_outcomes as (
-    select
-        min(case when {{ raw_outcome }} is null then cast({{ plan.outcome.sql }} as string) end) as unreadable,
-        count(case when {{ raw_outcome }} = 0 and {{ uplift.column_as_number(plan.revenue if plan.revenue is mapping else 0) }} <> 0 then 1 end) as unearned
-    from {{ ref('uplift_raw_history') }}
-),
-
-repeated as (
-    select
-        count(*) as ids,
-        min(cast(client_id as string)) as example
-    from (
-        select client_id from history
-        where client_id is not null
-        group by client_id, period
-        having count(*) > 1
-    ) as repeats
-),
-
-spellings as (
-    select
-        count(*) as labels,
-        min(concat('"', first_arm.label, '" (', first_arm.row_count, ' rows) and "', second_arm.label, '" (', second_arm.row_count, ' rows)')) as example
-    from arms as first_arm
-    inner join arms as second_arm
-        on lower(trim(first_arm.label)) = lower(trim(second_arm.label)) and first_arm.arm < second_arm.arm
-),
-
-spread as (
-    select
-        min(outcome) as least_outcome,
-        max(outcome) as most_outcome,
-        sum(abs(revenue)) as revenue,
-        count_if(converted) as converters
-    from history
-),
-
-top_revenue as (
-    select sum(revenue) as revenue
-    from (
-        select abs(revenue) as revenue from history
-        where converted
-        order by 1 desc nulls last
-        limit 5
-    ) as top_rows
-)
-
-select
-    concat('complete_', required.role) as check_name,
-    required.column_name as subject,
-    {{ uplift.verdict(
-        'fail',
-        'required.missing > 0',
-        "The {required.role} column \"{required.column_name}\" is empty or unreadable on {required.missing} rows
-        of the history that need it{coalesce(' (for example the id ' || required.example || ')', '')}.{if(required.role = 'outcome',
-        coalesce(' One value is \"' || raw_outcomes.unreadable || '\", where a number, true/false or yes/no is needed.', ''), '')}
-        Fill it in, or remove those rows.",
-        'Every row that needs a value in "{required.column_name}" has one.',
-    ) }}
-from required cross join raw_outcomes
-
-union all
-
-select
-    'unique_ids' as check_name,
-    'history' as subject,
-    {{ uplift.verdict(
-        'fail',
-        'ids > 0',
-        'In the history, {ids} ids of the column "{id_column}" are duplicates, such as {example}. Keep one
-        row for each client or, if clients recur, one for each client and uplift_period.',
-        'No client occurs twice in one period.',
-    ) }}
-from repeated cross join (select {{ uplift.literal(plan.id.name) }} as id_column) as given
-
-union all
-
-select
-    'distinct_labels' as check_name,
-    {{ uplift.literal(plan.treatment.name) }} as subject,
-    {{ uplift.verdict(
-        'fail',
-        'labels > 0',
-        'The treatment labels {example} differ only in case or spaces. Spell each arm one way.',
-        'No two arms differ only in case or spaces.',
-    ) }}
-from spellings
-
-union all
-
-select
-    'outcome_varies' as check_name,
-    {{ uplift.literal(plan.outcome.name) }} as subject,
-    {{ uplift.verdict(
-        'fail',
-        'least_outcome = most_outcome',
-        'The outcome is constant: it is {least_outcome} on every row. It needs at least two values.',
-        'The outcome runs from {least_outcome} to {most_outcome}.',
-    ) }}
-from spread
-
-union all
-
-select
-    'enough_rows' as check_name,
-    label as subject,
-    {{ uplift.verdict(
-        'fail',
-        'row_count < %d or row_count - test_rows < %d or test_rows < 2' % (limits.arm_rows, limits.arm_rows // 2),
-        'The arm "{label}" has {row_count} rows, of which {test_rows} are held out. Each arm needs at least %d, with
-        %d to train on and 2 held out (where uplift_split is set, by the value "test").' % (limits.arm_rows, limits.arm_rows // 2),
-        'The arm "{label}" has {row_count} rows.',
-    ) }}
-from arms
-
-union all
-
-select
-    'enough_converters' as check_name,
-    label as subject,
-    {{ uplift.verdict(
-        'fail',
-        'converters < %d or training_converters < %d' % (limits.arm_converters, limits.arm_converters // 2)
-            ~ (' or row_count - converters < %d' % limits.arm_converters if plan.is_conversion else ''),
-        'In the arm "{label}", {converters} of {row_count} rows converted, {training_converters} of them in training.
-        Each arm needs at least %d converters (%d in training), and for a conversion as many who did not convert.'
-            % (limits.arm_converters, limits.arm_converters // 2),
-        'In the arm "{label}", {converters} rows converted.',
-    ) }}
-from arms
-
-{% if plan.has_revenue %}
-    union all
+    top_revenue as (
+        select sum(revenue) as revenue
+        from (
+            select abs(revenue) as revenue from history
+            where converted
+            order by 1 desc nulls last
+            limit 5
+        ) as top_rows
+    )
 
     select
-        'money_without_conversion' as check_name,
-        'revenue' as subject,
+        concat('complete_', required.role) as check_name,
+        required.column_name as subject,
         {{ uplift.verdict(
-            'warn',
-            'unearned > 0',
-            '{unearned} rows hold revenue but did not convert. It counts as zero: revenue and cost arise only on conversion.',
-            'Only rows that converted hold revenue.',
+            'fail',
+            'required.missing > 0',
+            "The {required.role} column \"{required.column_name}\" is empty or unreadable on {required.missing} rows
+            of the history that need it{coalesce(' (for example the id ' || required.example || ')', '')}.{if(required.role = 'outcome',
+            coalesce(' One value is \"' || raw_outcomes.unreadable || '\", where a number, true/false or yes/no is needed.', ''), '')}
+            Fill it in, or remove those rows.",
+            'Every row that needs a value in "{required.column_name}" has one.',
         ) }}
-    from raw_outcomes
+    from required cross join raw_outcomes
 
     union all
 
     select
-        'concentrated_revenue' as check_name,
-        'revenue' as subject,
+        'unique_ids' as check_name,
+        'history' as subject,
         {{ uplift.verdict(
-            'warn',
-            'top_revenue.revenue > 0.5 * spread.revenue',
-            'Five of the {spread.converters} converters hold {cast(round(100 * top_revenue.revenue / spread.revenue) as int)}% of the
-            revenue, so the profit figures rest on them. Check those rows.',
-            'No five clients hold half of the revenue.',
+            'fail',
+            'ids > 0',
+            'In the history, {ids} ids of the column "{id_column}" are duplicates, such as {example}. Keep one
+            row for each client or, if clients recur, one for each client and uplift_period.',
+            'No client occurs twice in one period.',
         ) }}
-    from top_revenue cross join spread
-{% endif %}
+    from repeated cross join (select {{ uplift.literal(plan.id.name) }} as id_column) as given
 
-union all
+    union all
 
-select * from {{ ref('uplift_leak_checks') }}
+    select
+        'distinct_labels' as check_name,
+        {{ uplift.literal(plan.treatment.name) }} as subject,
+        {{ uplift.verdict(
+            'fail',
+            'labels > 0',
+            'The treatment labels {example} differ only in case or spaces. Spell each arm one way.',
+            'No two arms differ only in case or spaces.',
+        ) }}
+    from spellings
 
-union all
+    union all
 
-select * from {{ ref('uplift_setting_checks') }}
+    select
+        'outcome_varies' as check_name,
+        {{ uplift.literal(plan.outcome.name) }} as subject,
+        {{ uplift.verdict(
+            'fail',
+            'least_outcome = most_outcome',
+            'The outcome is constant: it is {least_outcome} on every row. It needs at least two values.',
+            'The outcome runs from {least_outcome} to {most_outcome}.',
+        ) }}
+    from spread
 
+    union all
+
+    select
+        'enough_rows' as check_name,
+        label as subject,
+        {{ uplift.verdict(
+            'fail',
+            'row_count < %d or row_count - test_rows < %d or test_rows < 2' % (limits.arm_rows, limits.arm_rows // 2),
+            'The arm "{label}" has {row_count} rows, of which {test_rows} are held out. Each arm needs at least %d, with
+            %d to train on and 2 held out (where uplift_split is set, by the value "test").' % (limits.arm_rows, limits.arm_rows // 2),
+            'The arm "{label}" has {row_count} rows.',
+        ) }}
+    from arms
+
+    union all
+
+    select
+        'enough_converters' as check_name,
+        label as subject,
+        {{ uplift.verdict(
+            'fail',
+            'converters < %d or training_converters < %d' % (limits.arm_converters, limits.arm_converters // 2)
+                ~ (' or row_count - converters < %d' % limits.arm_converters if plan.is_conversion else ''),
+            'In the arm "{label}", {converters} of {row_count} rows converted, {training_converters} of them in training.
+            Each arm needs at least %d converters (%d in training), and for a conversion as many who did not convert.'
+                % (limits.arm_converters, limits.arm_converters // 2),
+            'In the arm "{label}", {converters} rows converted.',
+        ) }}
+    from arms
+
+    {% if plan.has_revenue %}
+        union all
+
+        select
+            'money_without_conversion' as check_name,
+            'revenue' as subject,
+            {{ uplift.verdict(
+                'warn',
+                'unearned > 0',
+                '{unearned} rows hold revenue but did not convert. It counts as zero: revenue and cost arise only on conversion.',
+                'Only rows that converted hold revenue.',
+            ) }}
+        from raw_outcomes
+
+        union all
+
+        select
+            'concentrated_revenue' as check_name,
+            'revenue' as subject,
+            {{ uplift.verdict(
+                'warn',
+                'top_revenue.revenue > 0.5 * spread.revenue',
+                'Five of the {spread.converters} converters hold {cast(round(100 * top_revenue.revenue / spread.revenue) as int)}% of the
+                revenue, so the profit figures rest on them. Check those rows.',
+                'No five clients hold half of the revenue.',
+            ) }}
+        from top_revenue cross join spread
+    {% endif %}
+
+    union all
+
+    select * from {{ ref('uplift_leak_checks') }}
+
+    union all
+
+    select * from {{ ref('uplift_setting_checks') }}
 {% endif %}

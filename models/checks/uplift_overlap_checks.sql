@@ -1,120 +1,118 @@
 {% if not uplift.is_training() %}
     {{ uplift.as_stored_with_the_model() }}
 {% else %}
+    with support as (select * from {{ ref('uplift_support') }}),
 
-with support as (select * from {{ ref('uplift_support') }}),
+    balance as (select * from {{ ref('uplift_balance') }}),
 
-balance as (select * from {{ ref('uplift_balance') }}),
+    offers as (
+        select
+            offer,
+            min(supported_rows) as least_supported,
+            max(supported_rows * 1e0 / row_count) as best_share,
+            sum(row_count - supported_rows) as unsupported,
+            sum(row_count) as row_count,
+            min(effective_rows / nullif(supported_rows, 0)) as efficiency,
+            sqrt(sum(1 / nullif(least(effective_rows, 10000), 0))) as noise
+        from support
+        group by offer
+    ),
 
-offers as (
+    by_feature as (
+        select
+            offer,
+            feature,
+            max(abs(difference_before)) as before_weighting,
+            max(abs(difference_after)) as after_weighting
+        from balance
+        group by offer, feature
+    ),
+
+    ranked as (
+        select
+            *,
+            row_number() over (partition by offer order by before_weighting desc nulls last, feature) as rank_before,
+            row_number() over (partition by offer order by after_weighting desc nulls last, feature) as rank_after
+        from by_feature
+    ),
+
+    features as (
+        select
+            offer,
+            concat_ws(
+                ', ',
+                {% for rank in [1, 2, 3] %}
+                    max(case when rank_before = {{ rank }} and before_weighting > 0.1 then concat('"', feature, '"') end){{ ',' if not loop.last }}
+                {% endfor %}
+            ) as deciding,
+            max(case when rank_after = 1 then feature end) as least_balanced,
+            max(after_weighting) as imbalance
+        from ranked
+        group by offer
+    ),
+
+    findings as (
+        select
+            offers.*,
+            features.deciding,
+            features.least_balanced,
+            features.imbalance
+        from offers
+        left join features on offers.offer = features.offer
+    )
+
     select
-        offer,
-        min(supported_rows) as least_supported,
-        max(supported_rows * 1e0 / row_count) as best_share,
-        sum(row_count - supported_rows) as unsupported,
-        sum(row_count) as row_count,
-        min(effective_rows / nullif(supported_rows, 0)) as efficiency,
-        sqrt(sum(1 / nullif(least(effective_rows, 10000), 0))) as noise
-    from support
-    group by offer
-),
+        'overlap' as check_name,
+        offer as subject,
+        {{ uplift.verdict(
+            'fail',
+            'least_supported < %d or best_share < 0.05' % (uplift.limits().arm_rows // 2),
+            'The features decide who got "{offer}", above all {deciding}: {unsupported} of {row_count} rows have no comparable
+            client in the other arm, and one arm keeps only {least_supported}. Its effect cannot be told from this history.
+            Leave out a feature that was recorded after sending, or run a campaign with a random holdout.',
+            'Both arms of "{offer}" hold enough comparable clients.',
+        ) }}
+    from findings
 
-by_feature as (
+    union all
+
     select
-        offer,
-        feature,
-        max(abs(difference_before)) as before_weighting,
-        max(abs(difference_after)) as after_weighting
-    from balance
-    group by offer, feature
-),
+        'support' as check_name,
+        offer as subject,
+        {{ uplift.verdict(
+            'warn',
+            'unsupported > 0.01 * row_count',
+            '{unsupported} of {row_count} rows have no overlap: clients like them always or never got "{offer}". The arms differ
+            most in {deciding}. The average effect leaves them out, and so does the audience.',
+            'Nearly every row has comparable clients with and without "{offer}".',
+        ) }}
+    from findings
 
-ranked as (
+    union all
+
     select
-        *,
-        row_number() over (partition by offer order by before_weighting desc nulls last, feature) as rank_before,
-        row_number() over (partition by offer order by after_weighting desc nulls last, feature) as rank_after
-    from by_feature
-),
+        'balance' as check_name,
+        offer as subject,
+        {{ uplift.verdict(
+            'warn',
+            'imbalance > greatest(0.1, 4 * noise)',
+            'After weighting, those who got "{offer}" still differ from the control in "{least_balanced}", by
+            {round(imbalance, 2)} standard deviations. The effect rests more on the outcome model: see uplift_balance.',
+            'After weighting, those who got "{offer}" resemble the control in every feature.',
+        ) }}
+    from findings
 
-features as (
+    union all
+
     select
-        offer,
-        concat_ws(
-            ', ',
-            {% for rank in [1, 2, 3] %}
-                max(case when rank_before = {{ rank }} and before_weighting > 0.1 then concat('"', feature, '"') end){{ ',' if not loop.last }}
-            {% endfor %}
-        ) as deciding,
-        max(case when rank_after = 1 then feature end) as least_balanced,
-        max(after_weighting) as imbalance
-    from ranked
-    group by offer
-),
-
-findings as (
-    select
-        offers.*,
-        features.deciding,
-        features.least_balanced,
-        features.imbalance
-    from offers
-    left join features on offers.offer = features.offer
-)
-
-select
-    'overlap' as check_name,
-    offer as subject,
-    {{ uplift.verdict(
-        'fail',
-        'least_supported < %d or best_share < 0.05' % (uplift.limits().arm_rows // 2),
-        'The features decide who got "{offer}", above all {deciding}: {unsupported} of {row_count} rows have no comparable
-        client in the other arm, and one arm keeps only {least_supported}. Its effect cannot be told from this history.
-        Leave out a feature that was recorded after sending, or run a campaign with a random holdout.',
-        'Both arms of "{offer}" hold enough comparable clients.',
-    ) }}
-from findings
-
-union all
-
-select
-    'support' as check_name,
-    offer as subject,
-    {{ uplift.verdict(
-        'warn',
-        'unsupported > 0.01 * row_count',
-        '{unsupported} of {row_count} rows have no overlap: clients like them always or never got "{offer}". The arms differ
-        most in {deciding}. The average effect leaves them out, and so does the audience.',
-        'Nearly every row has comparable clients with and without "{offer}".',
-    ) }}
-from findings
-
-union all
-
-select
-    'balance' as check_name,
-    offer as subject,
-    {{ uplift.verdict(
-        'warn',
-        'imbalance > greatest(0.1, 4 * noise)',
-        'After weighting, those who got "{offer}" still differ from the control in "{least_balanced}", by
-        {round(imbalance, 2)} standard deviations. The effect rests more on the outcome model: see uplift_balance.',
-        'After weighting, those who got "{offer}" resemble the control in every feature.',
-    ) }}
-from findings
-
-union all
-
-select
-    'extreme_weights' as check_name,
-    offer as subject,
-    {{ uplift.verdict(
-        'warn',
-        'efficiency < 0.25',
-        'A few rows carry large weights for "{offer}": one arm is worth only {cast(round(100 * efficiency) as int)}% of its
-        rows, which widens the intervals. See uplift_support.',
-        'No arm of "{offer}" rests on a few heavily weighted rows.',
-    ) }}
-from findings
-
+        'extreme_weights' as check_name,
+        offer as subject,
+        {{ uplift.verdict(
+            'warn',
+            'efficiency < 0.25',
+            'A few rows carry large weights for "{offer}": one arm is worth only {cast(round(100 * efficiency) as int)}% of its
+            rows, which widens the intervals. See uplift_support.',
+            'No arm of "{offer}" rests on a few heavily weighted rows.',
+        ) }}
+    from findings
 {% endif %}

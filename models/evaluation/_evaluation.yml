@@ -164,3 +164,44 @@ models:
         description: Upper end of the 95% interval of estimate.
       - name: model_id
         description: The model that these figures belong to.
+
+unit_tests:
+  - name: tied_scores_share_one_place
+    model: uplift_ranked
+    overrides:
+      macros:
+        uplift.plan: &one_learner {learners: [auto], compare: []}
+    given:
+      - input: ref('uplift_dr_scores')
+        format: sql
+        rows: |
+          select
+            *, 'm' as model_id, 'voucher' as offer, 'outcome' as target, 1 as treated, 0 as control,
+            cast(null as double) as truth, true as supported
+          from (values (1, 9e0, 4e0, true), (2, 5e0, 2e0, true), (3, 5e0, 0e0, true), (4, 7e0, 1e0, false))
+            as given (client_id, score_0, g, is_test)
+    expect:
+      rows:
+        - {client_id: 1, rows_above: 0, rows_through: 1, row_count: 3, g_above: 2}
+        - {client_id: 2, rows_above: 1, rows_through: 3, row_count: 3, g_above: 5}
+        - {client_id: 3, rows_above: 1, rows_through: 3, row_count: 3, g_above: 5}
+
+  - name: qini_is_the_area_above_the_random_line
+    model: uplift_leaderboard
+    overrides:
+      macros:
+        uplift.plan: *one_learner
+    given:
+      - input: ref('uplift_ranked')
+        format: sql
+        rows: |
+          select
+            *, 'm' as model_id, 'voucher' as offer, 'outcome' as target, 2 as row_count, 0e0 as score,
+            cast(null as double) as truth
+          from (
+            values ('auto', 0, 1, 4e0, 2e0), ('auto', 1, 2, 0e0, 4e0), ('flat', 0, 2, 4e0, 2e0), ('flat', 0, 2, 0e0, 2e0)
+          ) as given (learner, rows_above, rows_through, g, g_above)
+    expect:
+      rows:
+        - {learner: auto, auuc: 1.5, qini: 0.5}
+        - {learner: flat, auuc: 1, qini: 0}

@@ -18,3 +18,36 @@ models:
 
   - name: uplift_bins
     description: Each feature's ranges or common levels, with their shares of the history.
+
+unit_tests:
+  - name: encodings_come_from_common_levels_of_training_rows
+    model: uplift_encodings
+    config:
+      enabled: "{{ not var('uplift_model', none) }}"
+    overrides:
+      macros:
+        uplift.plan:
+          features:
+            - {column: f_0, kind: category, levels: []}
+            - {column: f_1, kind: ordinal, levels: [low, high]}
+    given:
+      - input: ref('uplift_client_checks')
+        format: sql
+        rows: select 'pass' as status
+      - input: ref('uplift_history_checks')
+        format: sql
+        rows: select 'pass' as status
+      - input: ref('uplift_history')
+        format: sql
+        rows: |
+          select
+            id as client_hash,
+            id >= 20 as is_test,
+            case when id < 6 then 'app' when id < 18 then 'web' when id < 20 then 'rare' else 'held out' end as f_0
+          from range(0, 40) as ids (id)
+    expect:
+      rows:
+        - {column_name: f_0, encoding: one_hot, level: web, code: 1}
+        - {column_name: f_0, encoding: one_hot, level: app, code: 2}
+        - {column_name: f_1, encoding: ordinal, level: low, code: 1}
+        - {column_name: f_1, encoding: ordinal, level: high, code: 2}

@@ -1,40 +1,38 @@
 {% if not uplift.is_training() %}
     {{ uplift.as_stored_with_the_model() }}
 {% else %}
+    {% set plan = uplift.plan() %}
 
-{% set plan = uplift.plan() %}
+    with arms as (
+        select
+            arm,
+            offer as label
+        from ({{ uplift.offer_rows(plan) }}) as offers
+        union all
+        select
+            0 as arm,
+            {{ uplift.literal(plan.control) }} as label
+    ),
 
-with arms as (
+    totals as (
+        select
+            arm,
+            count(*) as row_count,
+            count(if(is_test, 1, null)) as test_rows,
+            count(if(converted, 1, null)) as converters,
+            count(if(converted and not is_test, 1, null)) as training_converters,
+            avg(outcome) as mean_outcome,
+            avg(outcome * outcome) as mean_square_outcome,
+            avg(revenue - cost) as mean_profit,
+            avg(power(revenue - cost, 2)) as mean_square_profit
+        from {{ ref('uplift_history') }}
+        group by arm
+    )
+
     select
-        arm,
-        offer as label
-    from ({{ uplift.offer_rows(plan) }}) as offers
-    union all
-    select
-        0 as arm,
-        {{ uplift.literal(plan.control) }} as label
-),
-
-totals as (
-    select
-        arm,
-        count(*) as row_count,
-        count_if(is_test) as test_rows,
-        count_if(converted) as converters,
-        count_if(converted and not is_test) as training_converters,
-        avg(outcome) as mean_outcome,
-        avg(outcome * outcome) as mean_square_outcome,
-        avg(revenue - cost) as mean_profit,
-        avg(power(revenue - cost, 2)) as mean_square_profit
-    from {{ ref('uplift_history') }}
-    group by arm
-)
-
-select
-    totals.*,
-    arms.label,
-    totals.row_count * 1e0 / sum(totals.row_count) over () as share
-from totals
-inner join arms on totals.arm = arms.arm
-
+        totals.*,
+        arms.label,
+        totals.row_count * 1e0 / sum(totals.row_count) over () as share
+    from totals
+    inner join arms on totals.arm = arms.arm
 {% endif %}

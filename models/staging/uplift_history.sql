@@ -109,8 +109,8 @@ from pooled
         select
             is_from_results,
             period_label,
-            row_number() over in_order - 1 as period,
-            ntile(50) over in_order - 1 as period_group
+            (row_number() over in_order) - 1 as period,
+            (ntile(50) over in_order) - 1 as period_group
         from (select distinct is_from_results, period_label from pooled) as labels
         window in_order as (order by is_from_results, try_cast(period_label as double) nulls last, period_label)
     ) as periods

@@ -44,7 +44,7 @@ sides as (
         expected_spend,
         {{ target }} as promised,
         -- 1.96 for a 95% interval, plus 0.84 for an 80% chance that it clears zero.
-        case when min(side_clients) > 0
+        case when min(side_clients) >= 1
             then 2.8016 * sqrt(sum(greatest(0, scale * mean_square_{{ target }} - power(scale * mean_{{ target }}, 2)) / nullif(side_clients, 0)))
         end as detectable,
         model_id

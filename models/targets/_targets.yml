@@ -80,3 +80,31 @@ models:
         description: Standardised mean difference as the campaign ran.
       - name: difference_after
         description: The same over supported rows, weighted by inverse propensity.
+
+unit_tests:
+  - name: ipc_targets_weight_converters_by_their_own_arm
+    description: The worked example of Proença and Moraes, whose three targets average an IPC of 4.
+    model: uplift_ipc_targets
+    config:
+      enabled: "{{ not var('uplift_model', none) }}"
+    overrides:
+      macros:
+        uplift.plan: {offers: [voucher], send_cost: [1], is_conversion: true, has_money: true}
+    given:
+      - input: ref('uplift_overlap_checks')
+        format: sql
+        rows: select 'pass' as status
+      - input: ref('uplift_history')
+        format: sql
+        rows: |
+          select *, 0 as period, revenue > 0 as converted
+          from (values (1, 0, 0, 0), (2, 0, 0, 0), (3, 0, 10, 0), (4, 1, 0, 0), (5, 1, 10, 2), (6, 1, 10, 2))
+            as given (client_id, arm, revenue, cost)
+      - input: ref('uplift_propensities')
+        format: sql
+        rows: select id as client_id, 0 as period, 5e-1 as propensity_0, 5e-1 as propensity_1 from range(1, 7) as ids (id)
+    expect:
+      rows:
+        - {client_id: 3, z: -20}
+        - {client_id: 5, z: 16}
+        - {client_id: 6, z: 16}

@@ -1,68 +1,66 @@
 {% if not uplift.is_training() %}
     {{ uplift.as_stored_with_the_model() }}
 {% else %}
+    with bins as (select * from {{ ref('uplift_bins') }}),
 
-with bins as (select * from {{ ref('uplift_bins') }}),
+    -- A number is compared as it is, and a category by each of its common levels.
+    terms as (
+        select distinct
+            column_name,
+            feature,
+            level
+        from bins
+        where level is not null or kind in ('number', 'date')
+    ),
 
--- A number is compared as it is, and a category by each of its common levels.
-terms as (
-    select distinct
-        column_name,
-        feature,
-        level
-    from bins
-    where level is not null or kind in ('number', 'date')
-),
+    weighted as (
+        select
+            weights.offer,
+            weights.arm,
+            terms.feature,
+            terms.level,
+            history_values.weight as before_weight,
+            if(weights.supported, history_values.weight * weights.weight, 0) as after_weight,
+            if(terms.level is null, history_values.number, cast(history_values.level = terms.level as int)) as term
+        from {{ ref('uplift_history_values') }} as history_values
+        inner join {{ ref('uplift_weights') }} as weights
+            on history_values.client_id = weights.client_id and history_values.period = weights.period
+        inner join terms on history_values.column_name = terms.column_name
+    ),
 
-weighted as (
-    select
-        weights.offer,
-        weights.arm,
-        terms.feature,
-        terms.level,
-        history_values.weight as before_weight,
-        if(weights.supported, history_values.weight * weights.weight, 0) as after_weight,
-        if(terms.level is null, history_values.number, cast(history_values.level = terms.level as int)) as term
-    from {{ ref('uplift_history_values') }} as history_values
-    inner join {{ ref('uplift_weights') }} as weights
-        on history_values.client_id = weights.client_id and history_values.period = weights.period
-    inner join terms on history_values.column_name = terms.column_name
-),
+    by_arm as (
+        select
+            offer,
+            feature,
+            level,
+            if(arm = 'offer', 1, -1) as side,
+            sum(before_weight * term) / sum(before_weight) as mean_before,
+            sum(before_weight * term * term) / sum(before_weight) as mean_square,
+            sum(after_weight * term) / nullif(sum(after_weight), 0) as mean_after
+        from weighted
+        where abs(term) < 1e100
+        group by offer, feature, level, arm
+    ),
 
-by_arm as (
+    spreads as (
+        select
+            offer,
+            feature,
+            level,
+            sum(side * mean_before) as gap_before,
+            if(count(mean_after) = 2, sum(side * mean_after), null) as gap_after,
+            -- The floor keeps rounding in a constant column from passing for a difference.
+            nullif(sqrt(greatest(avg(mean_square - mean_before * mean_before), 1e-12 * avg(mean_square))), 0) as spread
+        from by_arm
+        group by offer, feature, level
+        having count(*) = 2
+    )
+
     select
         offer,
         feature,
         level,
-        if(arm = 'offer', 1, -1) as side,
-        sum(before_weight * term) / sum(before_weight) as mean_before,
-        sum(before_weight * term * term) / sum(before_weight) as mean_square,
-        sum(after_weight * term) / nullif(sum(after_weight), 0) as mean_after
-    from weighted
-    where abs(term) < 1e100
-    group by offer, feature, level, arm
-),
-
-spreads as (
-    select
-        offer,
-        feature,
-        level,
-        sum(side * mean_before) as gap_before,
-        if(count(mean_after) = 2, sum(side * mean_after), null) as gap_after,
-        -- The floor keeps rounding in a constant column from passing for a difference.
-        nullif(sqrt(greatest(avg(mean_square - mean_before * mean_before), 1e-12 * avg(mean_square))), 0) as spread
-    from by_arm
-    group by offer, feature, level
-    having count(*) = 2
-)
-
-select
-    offer,
-    feature,
-    level,
-    gap_before / spread as difference_before,
-    gap_after / spread as difference_after
-from spreads
-
+        gap_before / spread as difference_before,
+        gap_after / spread as difference_after
+    from spreads
 {% endif %}

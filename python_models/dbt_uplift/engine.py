@@ -3,7 +3,7 @@
 import os
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Protocol
 
@@ -95,7 +95,9 @@ class Spark:
         )
 
     def result(self, table: pa.Table) -> Any:
-        return self.session.createDataFrame(table)
+        from pyspark.sql.pandas.types import from_arrow_schema
+
+        return self.session.createDataFrame(table, from_arrow_schema(table.schema))
 
 
 def _schema_of(transform: Transform, source: pa.Schema) -> pa.Schema:

@@ -5,15 +5,15 @@ import io
 import shutil
 from collections import Counter
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+import chardet
 
 from dbt_uplift.files.columns import Columns, UnreadableFile
 
 DELIMITERS = ",;\t|"
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 HEAD_ROWS = 50
 BLOCK_BYTES = 1 << 20
 
@@ -57,14 +57,17 @@ def _likeness(row: list[str], columns: Columns) -> tuple[int, int]:
 
 
 def _in_utf8(path: Path, scratch: Path) -> Path:
-    match = from_bytes(_telling_bytes(path), cp_isolation=ENCODINGS, threshold=1).best()
-    if match is None:
+    sample = _telling_bytes(path)
+    encoding = chardet.detect(sample, max_bytes=len(sample), include_encodings=ENCODINGS)[
+        "encoding"
+    ]
+    if encoding is None:
         raise UnreadableFile("is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    if match.encoding == "utf_8":
+    if encoding == "utf-8":
         return path
     converted = scratch / "utf8.csv"
     with (
-        path.open(encoding=match.encoding, newline="") as source,
+        path.open(encoding=encoding, newline="") as source,
         converted.open("w", encoding="utf-8", newline="") as target,
     ):
         try:
@@ -77,12 +80,6 @@ def _in_utf8(path: Path, scratch: Path) -> Path:
 def _telling_bytes(path: Path) -> bytes:
     """The first lines that are not plain ASCII, which in a large file may come late."""
     with path.open("rb") as file:
-        blocks = iter(lambda: file.read(BLOCK_BYTES) + file.readline(), b"")
-        first = next(blocks)
-        block = (
-            next((block for block in blocks if not block.isascii()), first)
-            if first.isascii()
-            else first
-        )
-    # In UTF-16, a line ends halfway through its newline.
-    return block.removesuffix(b"\n") if len(block) % 2 else block
+        first = file.read(BLOCK_BYTES) + file.readline()
+        blocks = chain([first], iter(lambda: file.read(BLOCK_BYTES) + file.readline(), b""))
+        return next((block for block in blocks if not block.isascii()), first)

@@ -12,7 +12,10 @@ from dbt_uplift.files.columns import Columns, UnreadableFile
 def sheet_as_csv(path: Path, columns: Columns, scratch: Path) -> Path:
     try:
         workbook = CalamineWorkbook.from_path(path)
-        sheets = [workbook.get_sheet_by_name(name) for name in workbook.sheet_names]
+        sheets = [
+            workbook.get_sheet_by_name(name, load_merged_cells=False)
+            for name in workbook.sheet_names
+        ]
     except CalamineError as error:
         raise UnreadableFile(f"is truncated or not a workbook. Save it again. ({error})") from error
 

@@ -11,6 +11,7 @@ from dbt_uplift.learning.data import Campaign
 from dbt_uplift.learning.storage import dumps
 from dbt_uplift.learning.training import train
 from dbt_uplift.steps import arrays, propensity
+from dbt_uplift.steps.threads import one_blas_thread
 
 SQL_TYPES = {"bool": "boolean", "int32": "int", "double": "double", "string": "string"}
 
@@ -26,9 +27,9 @@ def fit(
     recipe = json.loads(arrays.single_row(engine, plan)["plan"])["recipe"]
     learner, *baselines = recipe["learners"]
     campaign = _campaign(engine, training_set, recipe)
-    training = train(
-        campaign, propensity.load(engine, propensity_fit).model, learner, baselines, log
-    )
+    propensity_model = propensity.load(engine, propensity_fit).model
+    with one_blas_thread():
+        training = train(campaign, propensity_model, learner, baselines, log)
 
     model = {
         "settings": json.dumps(recipe, sort_keys=True),

@@ -1,0 +1,12 @@
+"""`python -m benchmarks [name ...]`: each benchmark prints its figures as Markdown tables."""
+
+import argparse
+from importlib import import_module
+
+BENCHMARKS = ["accuracy", "coverage", "speed", "shapes", "cluster"]
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="name", help=f"of {', '.join(BENCHMARKS)}")
+    for name in parser.parse_args().names or ["accuracy", "coverage", "speed"]:
+        import_module(f"benchmarks.{name}").main()

@@ -1,0 +1,72 @@
+"""Whole-process time and peak memory of plain `dbt run`, with the peer in the same run."""
+
+import sys
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks import weekly_data
+from benchmarks.harness import MONEY, ROLES, Usage, fresh_project, measure, print_table
+from tests.project import Project
+
+SETTINGS = ROLES | MONEY | {"id": "client_id"}
+
+
+def main() -> None:
+    measured = {}
+    with fresh_project() as project:
+        measured["dbt parse"] = measure(**project.process("parse"))
+    with fresh_project() as project:
+        measured["demo"] = measure(**project.process("run"))
+
+    with fresh_project() as project:
+        history, clients, many = (
+            weekly_data.history(1),
+            weekly_data.clients(5),
+            weekly_data.clients(20),
+        )
+        measured["weekly job"] = measure(
+            **project.process("run", history=history, clients=clients, **SETTINGS)
+        )
+        measured["weekly job, causalml"] = peer(project, clients, history)
+        print_table("RMSE on the weekly job's first million clients", weekly_errors(project))
+        measured["20M from a stored model"] = measure(
+            **project.process("run", model="latest", clients=many)
+        )
+        measured["20M from a stored model, causalml"] = peer(project, many)
+
+    with fresh_project() as project:
+        large = {"history": weekly_data.history(10), "clients": weekly_data.clients(50)}
+        measured["10M history, 50M clients"] = measure(**project.process("run", **large | SETTINGS))
+        measured["dbt test on that warehouse"] = measure(
+            **project.process("test", **large | SETTINGS)
+        )
+
+    table = pd.DataFrame({name: asdict(usage) for name, usage in measured.items()}).T
+    print_table("Whole processes", table)
+    pairs = [
+        ("weekly job, causalml", "weekly job"),
+        ("20M from a stored model, causalml", "20M from a stored model"),
+        ("10M history, 50M clients", "weekly job"),
+        ("demo", "dbt parse"),
+    ]
+    ratios = {f"{one} / {other}": table.seconds[one] / table.seconds[other] for one, other in pairs}
+    print_table("Ratios of time", pd.Series(ratios, name="ratio").to_frame())
+
+
+def peer(project: Project, *files: Path) -> Usage:
+    return measure(args=[sys.executable, "-m", "benchmarks.weekly_peer", project.folder, *files])
+
+
+def weekly_errors(project: Project) -> pd.DataFrame:
+    truth, errors = weekly_data.million_clients(0), {}
+    sources = {"dbt-uplift": "uplift_scores", "causalml": f"'{project.folder}/peer_scores.parquet'"}
+    for name, source in sources.items():
+        scores = project.frame(f"from {source} where client_id < 1000000 order by client_id")
+        errors[name] = {
+            column: np.sqrt(np.mean((scores[column] - getattr(truth, column)[:, 0]) ** 2))
+            for column in ("uplift", "profit_uplift")
+        }
+    return pd.DataFrame(errors)

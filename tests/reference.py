@@ -1,0 +1,34 @@
+"""The evaluation statistics in NumPy, written apart from the SQL to check it."""
+
+import numpy as np
+
+Z = 1.959963984540054
+
+
+def curve(score, g):
+    """The corners of the gain curve. Tied scores are joined by one straight line."""
+    _, group, sizes = np.unique(-score, return_inverse=True, return_counts=True)
+    shares = np.append(0, sizes.cumsum()) / len(g)
+    return shares, np.append(0, np.bincount(group, g).cumsum()) / len(g)
+
+
+def gain(score, g, shares):
+    return np.interp(shares, *curve(score, g))
+
+
+def auuc(score, g):
+    shares, gains = curve(score, g)
+    return np.trapezoid(gains, shares)
+
+
+def qini(score, g):
+    return auuc(score, g) - g.mean() / 2
+
+
+def bootstrap_error(statistic, *columns, draws=600):
+    picks = np.random.default_rng(0).integers(len(columns[0]), size=(draws, len(columns[0])))
+    return np.std([statistic(*(column[pick] for column in columns)) for pick in picks], axis=0)
+
+
+def error_of(row, prefix=""):
+    return (row[f"{prefix}high"] - row[f"{prefix}low"]) / (2 * Z)

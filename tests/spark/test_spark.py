@@ -1,0 +1,125 @@
+"""The same models on Spark give what they give on DuckDB."""
+
+from unittest.mock import patch
+
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal
+
+from tests.campaigns import MONEY, SETTINGS, campaign, people, respond
+from tests.invariants import assert_sound
+from tests.project import RunFailed
+
+pytestmark = [
+    pytest.mark.spark,
+    pytest.mark.filterwarnings("ignore:Failed to set spark", "ignore:PySpark does not yet"),
+]
+
+KEYS = {
+    "uplift_scores": ["client_id", "offer"],
+    "uplift_effects": ["offer", "target"],
+    "uplift_leaderboard": ["offer", "target", "learner"],
+    "uplift_curves": ["offer", "target", "learner", "share"],
+    "uplift_audience": ["client_id"],
+    "uplift_policies": ["policy"],
+    "uplift_assignments": ["campaign", "client_id"],
+    "uplift_readout": ["campaign", "offer", "target"],
+    "uplift_history": ["client_id", "period"],
+}
+
+
+@pytest.fixture(scope="module")
+def remote(tmp_path_factory):
+    from tests.spark.server import spark_server
+
+    with spark_server(tmp_path_factory.mktemp("spark")) as server:
+        yield server.remote
+
+
+@pytest.fixture
+def spark(remote, tmp_path_factory):
+    from tests.spark.project import SparkProject
+
+    folder = tmp_path_factory.mktemp("schema")
+    return SparkProject(folder, remote, folder.name)
+
+
+def assert_same(spark, duck, *tables):
+    for name in tables:
+        expected = duck.frame(f"from {name} order by {', '.join(KEYS[name])}")
+        expected = expected.drop(columns=["model_id", "assigned_at", "features"], errors="ignore")
+        found = spark.table(name, *KEYS[name])[expected.columns]
+        # pandas spells NULL in several ways, depending on where a frame comes from.
+        found, expected = (frame.dropna(axis=1, how="all") for frame in (found, expected))
+        assert_frame_equal(found, expected, check_dtype=False, rtol=0, atol=1e-6, obj=name)
+
+
+def test_the_demo_builds_and_passes_its_tests(spark, demo):
+    spark.dbt("build")
+    assert_same(
+        spark,
+        demo,
+        *(name for name in KEYS if name not in ("uplift_assignments", "uplift_readout")),
+    )
+    assert "<svg" in (spark.output / "report.html").read_text()
+    assert_sound(spark)
+
+
+def test_hillstrom_with_two_offers_and_a_budget(spark, project, public_data):
+    settings = {
+        "history": project.save(pd.read_csv(public_data / "hillstrom.csv")),
+        "treatment": "segment",
+        "control": "No E-Mail",
+        "outcome": "visit",
+        "features": "all",
+        "exclude": ["conversion", "spend"],
+        "send_cost": {"Mens E-Mail": 0.02, "Womens E-Mail": 0.01},
+        "budget": 400.005,
+    }
+    project.run(**settings)
+    spark.run(**settings)
+    assert_same(
+        spark, project, "uplift_history", "uplift_scores", "uplift_leaderboard", "uplift_audience"
+    )
+
+
+def test_a_model_from_duckdb_runs_the_campaign_loop_and_survives_failures(spark, project):
+    offer, clients = "it's ${x} \\ 5%", people(3000, seed=1, first_id=5001)
+    renamed = {"region": "the `region`"}
+    settings = (
+        SETTINGS
+        | MONEY
+        | {
+            "history": project.save(campaign().replace("coupon", offer).rename(columns=renamed)),
+            "clients": project.save(clients.rename(columns=renamed), "clients.parquet"),
+            "features": "all",
+            "campaign": "spring's",
+            "max_clients": 1500,
+            "explore": 0.2,
+        }
+    )
+    project.run(**settings)
+    models = project.save(project.frame("from uplift_models"), "models.parquet")
+    spark.session.read.parquet(models).write.saveAsTable(f"{spark.schema}.uplift_models")
+
+    spark.run(model="latest", **settings)
+    assert_same(spark, project, "uplift_scores", "uplift_assignments")
+    sent = [pd.read_csv(each.output / "send_spring%27s.csv") for each in (spark, project)]
+    assert_frame_equal(*sent)
+
+    def broken(*arguments):
+        return spark.session.range(5).selectExpr("raise_error('an executor was lost') as uplift")
+
+    with patch("dbt_uplift.steps.scores.score", broken), pytest.raises(RunFailed, match="was lost"):
+        spark.dbt("run", "--full-refresh", "--select", "uplift_scores+", model="latest", **settings)
+    doubled = project.save(pd.concat([clients] * 2).rename(columns=renamed), "doubled.parquet")
+    assert "duplicates" in spark.refusal(model="latest", **settings | {"clients": doubled})
+    assert_same(spark, project, "uplift_scores", "uplift_assignments")
+
+    settings["results"] = project.save(
+        respond(clients, clients.id.isin(sent[0].client_id)), "results.parquet"
+    )
+    project.run(**settings)
+    spark.dbt("run", "--full-refresh", **settings)
+    assert_same(spark, project, "uplift_readout", "uplift_scores", "uplift_assignments")
+    assert len(spark.table("uplift_models", "model_id")) == 2

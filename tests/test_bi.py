@@ -1,0 +1,60 @@
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+import sqlalchemy
+
+HOLD_OPEN = """
+import sys, duckdb
+held = duckdb.connect(sys.argv[1], read_only=True)
+count = "select count(*) from uplift_audience"
+print(duckdb.__version__, held.sql(count).fetchall()[0][0], flush=True)
+input()
+print(held.sql(count).fetchall()[0][0])
+held.close()
+fresh = duckdb.connect(sys.argv[1], read_only=True)
+for (table,) in fresh.sql("show tables").fetchall():
+    fresh.table(table).fetchall()
+print(fresh.sql(count).fetchall()[0][0])
+"""
+
+
+def test_sqlalchemy_reads_the_published_file_as_superset_does(demo):
+    engine = sqlalchemy.create_engine(
+        f"duckdb:///{demo.output}/uplift.duckdb?access_mode=READ_ONLY"
+    )
+    with engine.connect() as connection:
+        assert "uplift_scores" in sqlalchemy.inspect(connection).get_table_names()
+        count = connection.exec_driver_sql("select count(*) from uplift_scores").scalar()
+        comments = connection.exec_driver_sql(
+            "select comment from duckdb_columns() where not internal"
+        )
+        assert count == 20_000
+        assert all(comments.scalars().all())
+    engine.dispose()
+
+
+def test_parquet_is_an_option_and_never_goes_stale(demo_copy):
+    demo_copy.retarget(parquet=True, max_clients=100)
+    assert len(pd.read_parquet(demo_copy.output / "parquet/uplift_audience.parquet")) == 100
+    demo_copy.retarget()
+    assert not list(demo_copy.output.glob("parquet/*"))
+
+
+@pytest.mark.slow
+def test_an_older_client_may_hold_the_file_during_a_run(demo_copy):
+    old = demo_copy.folder / "old"
+    subprocess.run(
+        [sys.executable, "-m", "pip", "install", "-q", "--target", old, "duckdb==1.4.*"], check=True
+    )
+    demo_copy.retarget(max_clients=100, campaign="spring")
+
+    command = [sys.executable, "-c", HOLD_OPEN, demo_copy.output / "uplift.duckdb"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, cwd=old, **pipes) as client:
+        version, before = client.stdout.readline().split()
+        demo_copy.run(max_clients=200)
+        during, after = client.communicate("\n")[0].split()
+    assert version.startswith("1.4.")
+    assert (before, during, after) == ("100", "100", "200")

@@ -1,0 +1,196 @@
+"""The SQL statistics against NumPy, the bootstrap, and campaigns whose truth is known."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+
+from tests import reference
+from tests.campaigns import MONEY, SETTINGS, campaign, people, respond, true_uplift
+from tests.invariants import assert_sound, warnings
+from tests.project import Project
+from tests.reference import error_of
+
+SEND_COST = 0.25
+
+
+def likely_buyers(frame):
+    return expit(-2 + 0.5 * frame.visits)
+
+
+@pytest.fixture(scope="module")
+def targeted(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("targeted"))
+    history = campaign(8000, propensity=likely_buyers)
+    project.history = history = history.assign(
+        logged=likely_buyers(history), truth=true_uplift(history), flat=7, tied=history.visits // 2
+    )
+    project.run(
+        history=project.save(history),
+        propensity="logged",
+        true_effect="truth",
+        compare=["flat", "tied"],
+        send_cost=SEND_COST,
+        baselines=["s", "t", "x", "r", "dr", "ipc"],
+        **SETTINGS | MONEY,
+    )
+    return project
+
+
+def heldout(project, learner, target="outcome"):
+    return project.frame(f"from uplift_ranked where learner = '{learner}' and target = '{target}'")
+
+
+def test_doubly_robust_scores_follow_their_definition(targeted):
+    rows = targeted.frame("from uplift_predictions order by client_id")
+    history = targeted.history
+    sent, e = history.arm == "coupon", history.logged
+    for target, y, shift in [
+        ("outcome", history.bought, 0),
+        ("profit", history.revenue - history.cost, SEND_COST),
+    ]:
+        m1, m0 = rows[f"{target}_if_offer"], rows[f"{target}_if_control"]
+        g = m1 - m0 + sent * (y - m1) / e - ~sent * (y - m0) / (1 - e) - shift
+        g = g[rows.supported]
+        effect = targeted.row(f"from uplift_effects where target = '{target}'")
+        assert effect["estimate"] == pytest.approx(g.mean())
+        assert error_of(effect) == pytest.approx(g.sem())
+        assert effect["naive"] == pytest.approx(y[sent].mean() - y[~sent].mean() - shift)
+
+
+def test_the_intervals_hold_the_true_effects(targeted):
+    effect, history = targeted.row("from uplift_effects where target = 'outcome'"), targeted.history
+    assert effect["low"] < history.truth.mean() < effect["high"] < effect["naive"]
+    assert (
+        effect["treated_low"]
+        < history.truth[history.arm == "coupon"].mean()
+        < effect["treated_high"]
+    )
+
+
+def test_ipc_targets_are_profit_over_propensity(targeted):
+    converters = targeted.history.query("bought == 1")
+    weight = np.where(
+        converters.arm == "coupon", 1 / converters.logged, -1 / (1 - converters.logged)
+    )
+    targets = targeted.frame("from uplift_ipc_targets order by client_id")
+    np.testing.assert_allclose(targets.z, (converters.revenue - converters.cost) * weight)
+
+
+@pytest.mark.parametrize("learner", ["auto", "tied"])
+@pytest.mark.parametrize("target", ["outcome", "profit"])
+def test_curves_and_qini_match_numpy_and_the_bootstrap(targeted, learner, target):
+    rows = heldout(targeted, learner, target)
+    score, g = rows.score.to_numpy(), rows.g.to_numpy()
+    where = f"where learner = '{learner}' and target = '{target}'"
+
+    curve = targeted.frame(f"from uplift_curves {where} order by share")
+    np.testing.assert_allclose(curve.gain, reference.gain(score, g, curve.share), atol=1e-12)
+    points = curve.iloc[[20, 50, 80, 100]]
+    errors = reference.bootstrap_error(lambda *rows: reference.gain(*rows, points.share), score, g)
+    np.testing.assert_allclose(error_of(points), errors, rtol=0.12)
+
+    ranking = targeted.row(f"from uplift_leaderboard {where}")
+    assert ranking["auuc"] == pytest.approx(reference.auuc(score, g))
+    assert ranking["qini"] == pytest.approx(reference.qini(score, g))
+    error = reference.bootstrap_error(reference.qini, score, g)
+    assert error_of(ranking, "qini_") == pytest.approx(error, rel=0.1)
+
+
+def test_errors_against_the_truth_match_numpy(targeted):
+    rows = heldout(targeted, "auto")
+    score, truth = rows.score.to_numpy(), rows.truth.to_numpy()
+    ranking = targeted.row("from uplift_leaderboard where learner = 'auto' and target = 'outcome'")
+    assert ranking["true_rmse"] == pytest.approx(np.sqrt(np.mean((score - truth) ** 2)))
+    assert ranking["true_mae"] == pytest.approx(np.abs(score - truth).mean())
+    assert ranking["true_auuc"] == pytest.approx(reference.auuc(score, truth) / truth.mean())
+    half = targeted.frame("from uplift_curves where share = 0.5 and target = 'outcome'")
+    shares = half.set_index("learner").true_share
+    assert shares["oracle"] >= shares["auto"] > shares["random"] == pytest.approx(0.5)
+
+
+def test_every_learner_is_ranked_and_a_constant_has_a_qini_of_zero(targeted):
+    board = targeted.frame("from uplift_leaderboard where target = 'profit'").set_index("learner")
+    assert set(board.index) == {"auto", "s", "t", "x", "r", "dr", "ipc", "flat", "tied"}
+    assert board.qini["flat"] == 0
+    assert not board.beats_random["flat"]
+    assert_sound(targeted)
+
+
+def test_calibration_averages_each_tenth(targeted):
+    rows = heldout(targeted, "auto")
+    tenth = ((rows.score.rank(ascending=False) - 0.5) / len(rows) * 10).astype(int) + 1
+    expected = rows.groupby(tenth).agg(score=("score", "mean"), g=("g", "mean"), error=("g", "sem"))
+    bins = targeted.frame(
+        "from uplift_calibration where learner = 'auto' and target = 'outcome' order by binned_by, bin"
+    )
+    by_score = bins[bins.binned_by == "score"]
+    np.testing.assert_allclose(by_score.predicted, expected.score)
+    np.testing.assert_allclose(by_score.observed, expected.g)
+    np.testing.assert_allclose(error_of(by_score), expected.error)
+    assert bins[bins.binned_by == "truth"].true_effect.is_monotonic_decreasing
+
+
+def test_policies_are_paired_means_of_the_scores(targeted):
+    rows = targeted.frame("from uplift_heldout_options")
+    earned = rows.g * ((rows.gain > 0) & rows.supported)
+    policies = targeted.frame("from uplift_policies").set_index("policy")
+    model = policies.loc["model"]
+    assert (model.estimate, error_of(model)) == pytest.approx((earned.mean(), earned.sem()))
+    assert error_of(model, "over_everybody_") == pytest.approx((earned - rows.g).sem())
+    assert policies.estimate["nobody"] == 0
+    assert policies.share_sent["likely buyers"] == pytest.approx(model.share_sent)
+
+    everything = targeted.row("from uplift_budget_curve order by spend desc limit 1")
+    audience = targeted.frame("from uplift_audience")
+    assert everything["clients"] == len(audience)
+    assert everything["expected"] == pytest.approx(audience.expected_profit.sum())
+    assert everything["estimate"] == pytest.approx(earned.mean() * 8000, rel=0.05)
+    assert error_of(everything) == pytest.approx(earned.sem() * 8000, rel=0.05)
+
+
+def test_a_useless_offer_sent_to_likely_buyers_shows_no_effect(project):
+    frame = people(20_000, seed=3)
+    is_sent = np.random.default_rng(3).random(len(frame)) < likely_buyers(frame)
+    history = respond(frame, 0).assign(arm=np.where(is_sent, "coupon", "none"), likely=frame.visits)
+    project.run(history=project.save(history), compare=["likely"], **SETTINGS)
+
+    effect = project.row("from uplift_effects")
+    assert effect["low"] < 0 < effect["high"] < effect["naive"]
+    assert not project.value("select beats_random from uplift_leaderboard where learner = 'likely'")
+    assert warnings(project) == {"beats_random"}
+
+
+def test_a_client_who_recurs_counts_once(project):
+    once = campaign(3000)
+    history = pd.concat([once.assign(month=month) for month in ("2026-01", "2026-02", "2026-03")])
+    project.run(history=project.save(history), period="month", **SETTINGS)
+
+    assert len(project.scores()) == 3000
+    assert (
+        project.value("select count(distinct (client_id, is_test, bucket)) from uplift_history")
+        == 3000
+    )
+    g = project.frame("select avg(g) as g from uplift_dr_scores group by client_id").g
+    effect = project.row("from uplift_effects")
+    assert error_of(effect) == pytest.approx(g.sem())
+    assert effect["design_effect"] == pytest.approx(3, rel=0.05)
+
+    clients = heldout(project, "auto").groupby("client_id")[["score", "g"]].mean()
+    error = reference.bootstrap_error(
+        reference.qini, clients.score.to_numpy(), clients.g.to_numpy()
+    )
+    ranking = project.row("from uplift_leaderboard where learner = 'auto'")
+    assert error_of(ranking, "qini_") == pytest.approx(error, rel=0.1)
+
+
+@pytest.mark.parametrize("propensity", [0.04, pytest.param(0.96, marks=pytest.mark.slow)])
+def test_a_lopsided_split_is_supported_and_unbiased(project, propensity):
+    history = campaign(20_000, seed=5, propensity=propensity)
+    project.run(history=project.save(history), **SETTINGS)
+
+    effect = project.row("from uplift_effects")
+    assert effect["supported_share"] == 1
+    assert effect["low"] < true_uplift(history).mean() < effect["high"]
+    assert project.value("select stddev(propensity_1) from uplift_propensities") < 0.005
+    assert_sound(project)

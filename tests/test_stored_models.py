@@ -1,0 +1,59 @@
+import duckdb
+import numpy as np
+import pandas as pd
+from pandas.testing import assert_frame_equal
+
+from tests.invariants import assert_sound
+from tests.project import ROOT
+
+FORMAT_1 = ROOT / "tests/fixtures/format_1"
+
+
+def test_a_stored_model_reproduces_its_scores_with_no_history(demo, demo_copy):
+    clients = demo_copy.save(demo.frame("from uplift_demo_clients"), "clients.parquet")
+    printed = demo_copy.run(model="latest", clients=clients)
+    assert "uplift_fit" not in printed and "uplift_history " not in printed
+    assert_frame_equal(demo_copy.scores(), demo.scores(), check_exact=True)
+    for table in ("uplift_leaderboard", "uplift_balance"):
+        query = f"from {table} order by all"
+        assert_frame_equal(demo_copy.frame(query), demo.frame(query))
+
+
+def test_another_send_cost_needs_no_training(demo, demo_copy):
+    demo_copy.run(model="latest", send_cost=0.5)
+    np.testing.assert_allclose(demo_copy.scores().profit_uplift, demo.scores().profit_uplift - 0.5)
+    query = "select estimate from uplift_effects where target = 'profit'"
+    np.testing.assert_allclose(demo_copy.value(query), demo.value(query) - 0.5)
+    assert demo_copy.value("select count(*) from uplift_models") == 1
+
+
+def test_what_a_stored_model_cannot_do_is_refused(demo_copy):
+    assert "was trained with" in demo_copy.refusal(model="latest", cost=3)
+    assert "is not in uplift_models" in demo_copy.refusal(model="m123")
+
+
+def test_an_older_model_never_shows_a_newer_one_s_figures(demo, demo_copy):
+    demo_copy.run(demo_rows=3000, learner="x", baselines=[])
+    demo_copy.run(model=demo.value("select model_id from uplift_models"))
+    assert_frame_equal(demo_copy.scores(), demo.scores(), check_exact=True)
+    assert not demo_copy.rows("from uplift_leaderboard")
+    assert_sound(demo_copy)
+
+
+def test_a_model_and_a_campaign_in_format_1_still_open(project):
+    with duckdb.connect(project.warehouse) as warehouse:
+        warehouse.execute(f"import database '{FORMAT_1}'")
+    frozen = project.frame("from uplift_assignments order by all")
+
+    project.run(
+        model="latest",
+        clients=FORMAT_1 / "clients.csv",
+        results=FORMAT_1 / "clients.csv",
+        campaign="spring",
+    )
+
+    expected = pd.read_csv(FORMAT_1 / "scores.csv")
+    assert_frame_equal(project.scores()[expected.columns], expected, check_dtype=False, rtol=1e-6)
+    assert_frame_equal(project.frame("from uplift_assignments order by all"), frozen)
+    assert len(project.rows("from uplift_readout")) == 2
+    assert_sound(project)
