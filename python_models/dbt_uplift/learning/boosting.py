@@ -26,7 +26,7 @@ PARAMETERS = {
     "enable_bundle": False,
     "force_col_wise": True,
     "deterministic": True,
-    "num_threads": 1,  # sums, and so scores, are then the same on any machine
+    "num_threads": 1,  # so that scores do not depend on the number of cores
     "verbose": -1,
 }
 

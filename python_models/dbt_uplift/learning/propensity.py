@@ -1,6 +1,7 @@
 """Each client's chance of being in each arm."""
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from dbt_uplift.learning.binning import bin_features
 from dbt_uplift.learning.data import Sample
@@ -15,6 +16,7 @@ N_FOLDS = 3
 MIN_GAIN_Z = 1.0
 
 
+@threadpool_limits.wrap(limits=1)  # so that scores do not depend on the number of cores
 def fit_propensity(sample: Sample) -> PropensityFit:
     n_arms = int(sample.arm.max()) + 1
     training = sample.take(~sample.is_test)

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+from threadpoolctl import threadpool_limits
+
 from dbt_uplift.learning import nuisance
 from dbt_uplift.learning.data import Campaign, Target
 from dbt_uplift.learning.fitted import CrossFit, Model, PropensityModel, Training
@@ -14,6 +16,7 @@ PILOT_ROWS = 50_000
 FINAL_ROWS = 250_000
 
 
+@threadpool_limits.wrap(limits=1)  # so that scores do not depend on the number of cores
 def train(
     campaign: Campaign,
     propensity_model: PropensityModel,

@@ -69,7 +69,7 @@ def _lines_that_matter(glm: Glm) -> list[Factor]:
 
 def _worth_curving(rows: Rows, lines: list[Factor], promise: np.ndarray) -> list[int]:
     """Features whose line matters, or that promise to explain what the lines left."""
-    merit = promise / (4 + np.log(len(rows.features)))
+    merit = promise / (4 + np.log(len(rows.features)))  # above 1, it is worth a try
     for rank, (feature, _) in enumerate(lines):
         merit[feature] += 1 + 4 / (1 + rank)
     ranked = np.argsort(-merit, kind="stable")[: np.sum(merit > 1)].tolist()
@@ -103,6 +103,7 @@ def _levels(glm: Glm) -> dict[Term, Group]:
             for slope in (glm.pull, glm.curvature)
         )
         level_mass = mass.sum(axis=1) + 1e-9
+        # Each level's score for an effect, net of its rate.
         gap = (pull[:, 1] * mass[:, 0] - pull[:, 0] * mass[:, 1]) / level_mass
         if _overdispersed(gap, mass.prod(axis=1) / level_mass):
             offers = range(FIRST_OFFER, len(scopes(rows.n_arms)))

@@ -1,6 +1,7 @@
 """A GLM in the course of being fitted: terms are added, and Newton steps refine it."""
 
 from collections.abc import Hashable
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +26,7 @@ MAX_STEPS = 8
 SETTLED = 50.0  # the squared length of a step, in standard errors
 NEGLIGIBLE = 0.01  # degrees of freedom
 # The least variance of the noise. Where the features decide a response, all that is left is the
-# error of binning, which must not pass for an effect; on the log scale the largest amounts magnify it.
+# error of binning. It must not pass for an effect, least of all one that multiplies large amounts.
 MIN_NOISE, MIN_LOG_NOISE = 1e-4, 0.02
 
 
@@ -46,8 +47,22 @@ class Group(NamedTuple):
 INTERCEPTS, FOUND = Group("intercepts"), Group("found")
 
 
+def _intercepts(n_arms: int, link: Link) -> dict[Term, Group]:
+    # An offer is expected to move rates, but has to show that it moves amounts of money.
+    free = (EVERY_ARM,) if link is LOG else (EVERY_ARM, ANY_OFFER)
+    return {
+        Term((), scope): INTERCEPTS if scope in free else Group("offers", min(scope, FIRST_OFFER))
+        for scope in range(len(scopes(n_arms)))
+        if scope != CONTROL
+    }
+
+
 class Glm:
-    """`pull` and `curvature` are each row's slopes of the log-likelihood, at the current margin."""
+    """A fit on rows sorted by arm.
+
+    `pull` and `curvature` are each row's slopes of the log-likelihood at the current `margin`.
+    `variances` are those of the terms' priors: the inverses of their ridge penalties.
+    """
 
     def __init__(self, rows: Rows, response: np.ndarray, link: Link) -> None:
         self.rows, self._response, self._link = rows, response, link
@@ -57,17 +72,7 @@ class Glm:
         self.variances: np.ndarray = np.zeros(0)
         self.coefficients: np.ndarray = np.zeros(0)
         self.freedom: np.ndarray = np.zeros(0)
-        # An offer is expected to move rates, but has to show that it moves amounts of money.
-        free = (EVERY_ARM,) if link is LOG else (EVERY_ARM, ANY_OFFER)
-        self.add(
-            {
-                Term((), scope): INTERCEPTS
-                if scope in free
-                else Group("offers", min(scope, FIRST_OFFER))
-                for scope in range(len(scopes(rows.n_arms)))
-                if scope != CONTROL
-            }
-        )
+        self.add(_intercepts(rows.n_arms, link))
         self.coefficients[EVERY_ARM] = link.start(response, rows.weight)
         self._move_to(self.coefficients, self.design.margin(self.coefficients))
         self.improve(steps=2, sweeps=1)
@@ -114,9 +119,7 @@ class Glm:
     def finish(self) -> tuple[Formula, np.ndarray]:
         """One last step, without the terms that shrank away. The margin, and its values."""
         kept = self.freedom > NEGLIGIBLE
-        self.design = Design(
-            self.rows, [t for t, k in zip(self.design.terms, kept, strict=True) if k]
-        )
+        self.design = Design(self.rows, list(compress(self.design.terms, kept)))
         self.variances, self.coefficients = self.variances[kept], self.coefficients[kept]
         self._move_to(self.coefficients, self.design.margin(self.coefficients))
         self._step_towards(shrinkage.solve(*self.quadratic(), self.variances).coefficients)

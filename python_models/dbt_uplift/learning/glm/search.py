@@ -17,6 +17,7 @@ from dbt_uplift.learning.glm.terms import Basis, Design, Term, expand, scopes
 MAX_PARENTS = 20
 MAX_FACTORS = 3
 SHORTLIST = 24
+SHORTLIST_BAR = 0.3  # of the bar: the rough score is low for terms that resemble the model's
 MAX_TESTS = 20
 BAR = (14.0, 20.0, 24.0)  # the squared z-score to pass, by the number of factors, for 10 features
 
@@ -25,6 +26,7 @@ class Search:
     def __init__(self, glm: Glm) -> None:
         self._glm = glm
         self._rows = rows = glm.rows
+        # One product with this sparse matrix sums the rows by code and arm, for every feature.
         sizes = [feature.column.n_codes * rows.n_arms for feature in rows.features]
         self._starts = np.cumsum([0, *sizes], dtype=np.int32)
         cells = rows.codes.T.astype(np.int32, order="C") * np.int32(rows.n_arms)
@@ -57,7 +59,7 @@ class Search:
         gram += np.diag(ridge) - explained.T @ explained
         moment = trial.sums(glm.pull) - (posterior.coefficients - glm.coefficients) @ shared
 
-        bar = np.array([self._bar(term.basis) for term in terms])
+        bar = np.array([self._bar(len(term.basis)) for term in terms])
         directions = np.eye(len(terms))  # each trial term, less what those found account for
         found: list[Term] = []
         for _ in range(MAX_TESTS):
@@ -77,8 +79,8 @@ class Search:
             bar[best] = np.inf
         return found
 
-    def _bar(self, basis: Basis) -> float:
-        return BAR[max(len(basis), 1) - 1] + 2 * np.log(max(len(self._rows.features) / 10, 1))
+    def _bar(self, n_factors: int) -> float:
+        return BAR[max(n_factors, 1) - 1] + 2 * np.log(max(len(self._rows.features) / 10, 1))
 
     def _parents(self) -> list[Basis]:
         """The bases that matter most, their factors, and the mirror images of those."""
@@ -94,13 +96,14 @@ class Search:
     def _shortlist(self) -> list[Term]:
         parents = self._parents()
         best, scores = self._scan(parents)
-        scores /= [self._bar((*parent, (0, 0))) for parent in parents]
+        scores /= [self._bar(len(parent) + 1) for parent in parents]
         terms = []
         for cell in np.argsort(-scores, axis=None, kind="stable")[:SHORTLIST]:
             feature, scope, at = map(int, np.unravel_index(cell, scores.shape))
-            if scores[feature, scope, at] < 0.3:
+            if scores[feature, scope, at] < SHORTLIST_BAR:
                 break
             shape, parent = int(best[feature, scope, at]), parents[at]
+            # The rough score cannot tell a shape from its mirror, a line (shape 0), or its parts.
             terms.append(Term(parent, scope))
             for variant in (shape, self._rows.features[feature].mirror[shape], 0):
                 terms.append(Term(tuple(sorted((*parent, (feature, variant)))), scope))
