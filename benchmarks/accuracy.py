@@ -73,7 +73,7 @@ def rmse(estimate: np.ndarray, scenario: Scenario) -> float:
 
 
 def regret(estimate: np.ndarray, scenario: Scenario) -> float:
-    """The share of the best possible extra profit lost by sending where the estimate is positive."""
+    """The share of the best possible extra profit lost by sending to positive estimates."""
     truth = scenario.profit_uplift
     assert truth is not None
     return float(1 - truth[estimate > 0].sum() / truth[truth > 0].sum())

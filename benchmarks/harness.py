@@ -54,7 +54,11 @@ def measure(args: list[Any], env: dict[str, str] | None = None) -> Usage:
     """A whole process, from its start to its exit."""
     start = time.perf_counter()
     done = subprocess.run(
-        [sys.executable, "-S", "-c", LAUNCHER, *args], env=env, cwd=ROOT, capture_output=True, text=True
+        [sys.executable, "-S", "-c", LAUNCHER, *args],
+        env=env,
+        cwd=ROOT,
+        capture_output=True,
+        text=True,
     )
     seconds = time.perf_counter() - start
     if done.returncode:

@@ -1,6 +1,7 @@
 """The weekly job on causalml's X-learner, on all cores.
 
-python -m benchmarks.weekly_peer FOLDER CLIENTS [HISTORY]: without a history, the stored model scores.
+python -m benchmarks.weekly_peer FOLDER CLIENTS [HISTORY]
+Without a history, the model stored in the folder scores.
 """
 
 import pickle

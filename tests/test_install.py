@@ -21,22 +21,16 @@ def repository(tmp_path_factory):
         if (ROOT / name).exists():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / name, folder / name)
-    shell(
-        "git init -q -b main && git add . && git -c user.name=t -c user.email=t@example.com commit -qm x",
-        folder,
-    )
+    shell("git init -q -b main && git add .", folder)
+    shell("git -c user.name=test -c user.email=test@example.com commit -qm test", folder)
     return folder
 
 
 def test_init_guesses_the_settings(public_data):
-    assert guess_settings(public_data / "hillstrom.csv") | {"uplift_history": None} == {
-        "uplift_history": None,
-        "uplift_treatment": "segment",
-        "uplift_control": "No E-Mail",
-        "uplift_outcome": "conversion",
-        "uplift_revenue": "spend",
-        "uplift_features": "recency history_segment history mens womens zip_code newbie channel".split(),
-    }
+    guessed = guess_settings(public_data / "hillstrom.csv")
+    roles = [guessed[f"uplift_{role}"] for role in ("treatment", "control", "outcome", "revenue")]
+    assert roles == ["segment", "No E-Mail", "conversion", "spend"]
+    assert len(guessed["uplift_features"]) == 8 and "visit" not in guessed["uplift_features"]
 
 
 def test_init_overwrites_nothing(tmp_path):

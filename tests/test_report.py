@@ -11,10 +11,10 @@ import duckdb
 import numpy as np
 import pandas as pd
 import pytest
+
 from dbt_uplift.engine import DuckDB
 from dbt_uplift.outputs.run import Run
 from dbt_uplift.report import Findings, render_html, render_summary
-
 from tests.project import Project
 
 OFFER = "<img src=x onerror=alert(1)> $5 ${é}$"

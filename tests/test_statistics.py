@@ -121,9 +121,8 @@ def test_calibration_averages_each_tenth(targeted):
     rows = heldout(targeted, "auto")
     tenth = ((rows.score.rank(ascending=False) - 0.5) / len(rows) * 10).astype(int) + 1
     expected = rows.groupby(tenth).agg(score=("score", "mean"), g=("g", "mean"), error=("g", "sem"))
-    bins = targeted.frame(
-        "from uplift_calibration where learner = 'auto' and target = 'outcome' order by binned_by, bin"
-    )
+    where = "where learner = 'auto' and target = 'outcome'"
+    bins = targeted.frame(f"from uplift_calibration {where} order by binned_by, bin")
     by_score = bins[bins.binned_by == "score"]
     np.testing.assert_allclose(by_score.predicted, expected.score)
     np.testing.assert_allclose(by_score.observed, expected.g)

@@ -8,7 +8,11 @@
     {% do snapshot.update({feature.name | lower: 'clients.' ~ feature.column}) %}
 {% endfor %}
 
-with draws as ({{ uplift.exploration_draws(settings, plan) }}),
+with draws as (
+    {{ uplift.exploration_draws(settings, plan) }}
+),
+
+offers as ({{ uplift.offer_rows(plan) }}),
 
 roles as (
     select
@@ -51,5 +55,5 @@ select
     {{ uplift.json_object(snapshot) }} as features
 from roles
 inner join {{ ref('uplift_clients') }} as clients on roles.client_id = clients.client_id
-inner join ({{ uplift.offer_rows(plan) }}) as offers on roles.offer = offers.offer
+inner join offers on roles.offer = offers.offer
 where {{ 'true' if uplift.should_freeze(settings.campaign) else 'false' }}

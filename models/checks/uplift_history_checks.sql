@@ -3,6 +3,7 @@
 {% else %}
     {% set plan = uplift.plan() %}
     {% set limits = uplift.limits() %}
+    {% set raw_revenue = uplift.column_as_number(plan.revenue if plan.revenue is mapping else 0) %}
     {% set raw_outcome = uplift.column_as_number(plan.outcome) %}
 
     with history as (
@@ -35,12 +36,13 @@
     raw_outcomes as (
         select
             min(case when {{ raw_outcome }} is null then cast({{ plan.outcome.sql }} as string) end) as unreadable,
-            count(case when {{ raw_outcome }} = 0 and {{ uplift.column_as_number(plan.revenue if plan.revenue is mapping else 0) }} <> 0 then 1 end) as unearned
+            count(if({{ raw_outcome }} = 0 and {{ raw_revenue }} <> 0, 1, null)) as unearned
         from {{ ref('uplift_raw_history') }}
     ),
 
     repeated as (
         select
+            {{ uplift.literal(plan.id.name) }} as id_column,
             count(*) as ids,
             min(cast(client_id as string)) as example
         from (
@@ -51,13 +53,20 @@
         ) as repeats
     ),
 
+    described_arms as (
+        select
+            arm,
+            lower(trim(label)) as spelling,
+            concat('"', label, '" (', row_count, ' rows)') as description
+        from arms
+    ),
+
     spellings as (
         select
             count(*) as labels,
-            min(concat('"', first_arm.label, '" (', first_arm.row_count, ' rows) and "', second_arm.label, '" (', second_arm.row_count, ' rows)')) as example
-        from arms as first_arm
-        inner join arms as second_arm
-            on lower(trim(first_arm.label)) = lower(trim(second_arm.label)) and first_arm.arm < second_arm.arm
+            min(concat(first_arm.description, ' and ', second_arm.description)) as example
+        from described_arms as first_arm
+        inner join described_arms as second_arm on first_arm.spelling = second_arm.spelling and first_arm.arm < second_arm.arm
     ),
 
     spread as (
@@ -70,11 +79,11 @@
     ),
 
     top_revenue as (
-        select sum(revenue) as revenue
+        select sum(amount) as revenue
         from (
-            select abs(revenue) as revenue from history
+            select abs(revenue) as amount from history
             where converted
-            order by 1 desc nulls last
+            order by amount desc nulls last
             limit 5
         ) as top_rows
     )
@@ -105,7 +114,7 @@
             row for each client or, if clients recur, one for each client and uplift_period.',
             'No client occurs twice in one period.',
         ) }}
-    from repeated cross join (select {{ uplift.literal(plan.id.name) }} as id_column) as given
+    from repeated
 
     union all
 

@@ -31,8 +31,8 @@
     ranked as (
         select
             *,
-            row_number() over (partition by offer order by before_weighting desc nulls last, feature) as rank_before,
-            row_number() over (partition by offer order by after_weighting desc nulls last, feature) as rank_after
+            row_number() over (partition by offer order by before_weighting desc nulls last, feature asc) as rank_before,
+            row_number() over (partition by offer order by after_weighting desc nulls last, feature asc) as rank_after
         from by_feature
     ),
 
@@ -42,7 +42,9 @@
             concat_ws(
                 ', ',
                 {% for rank in [1, 2, 3] %}
-                    max(case when rank_before = {{ rank }} and before_weighting > 0.1 then concat('"', feature, '"') end){{ ',' if not loop.last }}
+                    max(
+                        case when rank_before = {{ rank }} and before_weighting > 0.1 then concat('"', feature, '"') end
+                    ){{ ',' if not loop.last }}
                 {% endfor %}
             ) as deciding,
             max(case when rank_after = 1 then feature end) as least_balanced,

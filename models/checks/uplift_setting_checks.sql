@@ -88,6 +88,12 @@ from propensities
             count(*) as unlisted,
             min({{ feature.column }}) as example
         from history
-        where {{ feature.column }} not in ({% for level in feature.levels %}{{ uplift.literal(level) }}, {% endfor %}'(missing)')
+        where
+            {{ feature.column }} not in (
+                {% for level in feature.levels %}
+                    {{ uplift.literal(level) }},
+                {% endfor %}
+                '(missing)'
+            )
     ) as levels
 {% endfor %}

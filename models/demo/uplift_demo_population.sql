@@ -10,9 +10,9 @@
 with draws as (
     select
         {% for name in draws %}
-            {{ uplift.draw('id', name ~ settings.demo_seed) }} as {{ name }}_draw,
+            {{ uplift.draw('ids.id', name ~ settings.demo_seed) }} as {{ name }}_draw,
         {% endfor %}
-        id as client_id
+        ids.id as client_id
     from range(1, {{ settings.demo_rows | int + settings.demo_clients | int + 1 }}) as ids (id)
 ),
 

@@ -13,8 +13,14 @@ with hull as ({{ uplift.hull_steps(worthwhile, plan) }}),
 
 sizes as (
     select
-        (select count(*) / {{ plan.offers | length }}e0 from {{ ref('uplift_sample_scores') }} where eligible) as sampled,
-        (select count(*) / {{ plan.offers | length }}e0 from {{ ref('uplift_scores') }} where eligible) as eligible,
+        (
+            select count(*) / {{ plan.offers | length }}e0 from {{ ref('uplift_sample_scores') }}
+            where eligible
+        ) as sampled,
+        (
+            select count(*) / {{ plan.offers | length }}e0 from {{ ref('uplift_scores') }}
+            where eligible
+        ) as eligible,
         (select count(*) / {{ plan.offers | length }}e0 from {{ ref('uplift_heldout_options') }}) as heldout,
         (select max(design_effect) from {{ ref('uplift_effects') }}) as design_effect
 ),
@@ -22,10 +28,11 @@ sizes as (
 steps as (
     select
         population,
-        priority,
+        {{ uplift.priority_cell('priority') }} as cell,
         step_cost,
         earned,
-        {{ 'lag(earned) over (partition by client_id order by cost)' if plan.offers | length > 1 else 'cast(null as double)' }} as earned_before
+        {{ 'lag(earned) over (partition by client_id order by cost)' if plan.offers | length > 1 else 'cast(null as double)' }}
+            as earned_before
     from hull
 ),
 
@@ -33,14 +40,14 @@ steps as (
 cells as (
     select
         steps.population,
-        {{ uplift.priority_cell('steps.priority') }} as cell,
+        steps.cell,
         max(sizes.eligible / if(steps.population = 'clients', sizes.sampled, sizes.heldout)) as scale,
         sum(steps.step_cost) as cost,
         count_if(steps.earned_before is null) as clients,
         sum(steps.earned - coalesce(steps.earned_before, 0)) as earned,
         sum(power(steps.earned, 2) - power(coalesce(steps.earned_before, 0), 2)) as earned_squared
     from steps cross join sizes
-    group by 1, 2
+    group by steps.population, steps.cell
 ),
 
 running as (

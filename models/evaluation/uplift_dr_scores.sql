@@ -31,7 +31,7 @@ by_target as (
             predictions.{{ target }} - if(predictions.arm = offers.arm, {{ send_cost }}, 0) as observed,
             predictions.{{ target }}_if_offer - {{ send_cost }} as if_offer,
             predictions.{{ target }}_if_control as if_control,
-            {{ 'predictions.truth' if target == 'outcome' else 'cast(null as double)' }} as truth,
+            case when '{{ target }}' = 'outcome' then predictions.truth end as truth,
             predictions.baseline,
             predictions.expected_cost + offers.send_cost as expected_cost,
             predictions.model_id
@@ -42,14 +42,16 @@ by_target as (
 
 select
     *,
-    case when supported
-        then
-            if_offer - if_control
-            + treated * (observed - if_offer) / propensity
-            - control * (observed - if_control) / control_propensity
+    case
+        when supported
+            then
+                if_offer - if_control
+                + treated * (observed - if_offer) / propensity
+                - control * (observed - if_control) / control_propensity
     end as g,
     -- The effect on the treated needs only controls who resemble them.
-    case when control_supported
-        then (treated - control * propensity / control_propensity) * (observed - if_control)
+    case
+        when control_supported
+            then (treated - control * propensity / control_propensity) * (observed - if_control)
     end as g_on_treated
 from by_target

@@ -41,7 +41,7 @@ centred as (
         effect - sum(share * effect) over one_feature as gap,
         position - sum(share * position) over one_feature / sum(if(position is null, null, share)) over one_feature as step,
         -- A bin of a few clients is too noisy to be named the best or the worst.
-        row_number() over (partition by offer, target, feature order by share < 0.01, effect desc, label) as from_top,
+        row_number() over (partition by offer, target, feature order by share < 0.01, effect desc, label asc) as from_top,
         row_number() over (partition by offer, target, feature order by share < 0.01, effect, label) as from_bottom
     from by_target
     window one_feature as (partition by offer, target, feature)

@@ -39,7 +39,7 @@
             max(if(position between 1 and 12, level, null)) as level,
             sum(share) as share
         from binned
-        group by 1, 2
+        group by column_name, bin
     ),
 
     -- A client may have a missing number or a new level although no past row had.
@@ -54,7 +54,10 @@
             null as level,
             0e0 as share
         from features
-        where column_name not in (select bins.column_name from bins where bins.bin = 0)
+        where column_name not in (
+            select bins.column_name from bins
+            where bins.bin = 0
+        )
     ),
 
     named as (

@@ -44,7 +44,7 @@
             column_name,
             level,
             if(count(*) over (partition by column_name) <= 12, 'one_hot', 'code') as encoding,
-            cast(row_number() over (partition by column_name order by row_count desc, first_hash, level) as int) as code
+            cast(row_number() over (partition by column_name order by row_count desc, first_hash asc, level asc) as int) as code
         from levels
     )
 

@@ -1,7 +1,7 @@
 {% set plan = uplift.plan() %}
 {% set settings = uplift.targeting_settings(plan) %}
 {% for name in ['uplift_assignments', 'uplift_audience_profile', 'uplift_policies', 'uplift_power', 'uplift_readout'] %}
-    -- depends_on: {{ ref(name) }}
+-- depends_on: {{ ref(name) }}
 {% endfor %}
 
 select {{ uplift.literal(tojson({

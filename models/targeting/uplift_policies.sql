@@ -17,7 +17,9 @@ usual_offer as (
 ),
 
 reach as (
-    select (select count(*) from by_model) as sent, count(*) as row_count
+    select
+        (select count(*) from by_model) as sent,
+        count(*) as row_count
     from options
     where offer in (select usual_offer.offer from usual_offer)
 ),
@@ -74,7 +76,7 @@ clients as (
 )
 
 select
-    policy,
+    clients.policy,
     '{{ plan.targets | last }}' as target,
     {{ uplift.mean('sent', 'row_count') }} as share_sent,
     {{ uplift.mean('spend', 'row_count') }} as spend,
@@ -83,10 +85,11 @@ select
         ('over_everybody', 'over_everybody', 'over_everybody_'),
         ('over_likely_buyers', 'over_likely_buyers', 'over_likely_buyers_'),
     ] %}
-        {{ uplift.mean('clients.' ~ column, 'row_count') }} as {{ name }},
-        {{ uplift.interval(uplift.mean('clients.' ~ column, 'row_count'), uplift.standard_error('clients.' ~ column, 'row_count'), prefix) }},
+        {% set mean = uplift.mean('clients.' ~ column, 'row_count') %}
+        {{ mean }} as {{ name }},
+        {{ uplift.interval(mean, uplift.standard_error('clients.' ~ column, 'row_count'), prefix) }},
     {% endfor %}
     cast({{ caps.eligible_clients }} as bigint) as eligible_clients,
-    model_id
+    clients.model_id
 from clients
-group by model_id, policy
+group by clients.model_id, clients.policy

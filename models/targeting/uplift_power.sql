@@ -44,9 +44,8 @@ sides as (
         expected_spend,
         {{ target }} as promised,
         -- 1.96 for a 95% interval, plus 0.84 for an 80% chance that it clears zero.
-        case when min(side_clients) >= 1
-            then 2.8016 * sqrt(sum(greatest(0, scale * mean_square_{{ target }} - power(scale * mean_{{ target }}, 2)) / nullif(side_clients, 0)))
-        end as detectable,
+        {% set variance = 'greatest(0, scale * mean_square_%s - power(scale * mean_%s, 2))' % (target, target) %}
+        case when min(side_clients) >= 1 then 2.8016 * sqrt(sum({{ variance }} / nullif(side_clients, 0))) end as detectable,
         model_id
     from sides
     group by model_id, offer, clients, expected_spend, {{ target }}

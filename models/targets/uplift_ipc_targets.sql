@@ -3,7 +3,9 @@
 {% set plan = uplift.plan() %}
 {% do uplift.stop_on_failure([ref('uplift_overlap_checks')]) %}
 
-with converters as (
+with offers as ({{ uplift.offer_rows(plan) }}),
+
+converters as (
     select
         history.client_id,
         history.period,
@@ -30,4 +32,4 @@ select
         when 0 then -converters.profit / converters.propensity
         else 0e0
     end as z
-from converters cross join ({{ uplift.offer_rows(plan) }}) as offers
+from converters cross join offers

@@ -10,7 +10,7 @@
             count(if(supported, 1, null)) as supported_rows
         from {{ ref('uplift_weights') }}
         where propensity is not null
-        group by 1, 2, 3
+        group by offer, arm, bin
     )
 
     select

@@ -9,7 +9,7 @@ import duckdb
 import pyarrow as pa
 
 from dbt_uplift.files.columns import Columns, UnreadableFile
-from dbt_uplift.files.delimited import read_delimited
+from dbt_uplift.files.delimited import read_delimited, tidied
 from dbt_uplift.files.values import write_typed
 from dbt_uplift.files.workbook import sheet_as_csv
 
@@ -40,18 +40,31 @@ def prepare(path: Path, columns: Columns, converted: Path) -> Path:
     path = path.expanduser().absolute()
     _check_present(path)
     suffix = path.suffix.lower()
-    config = {"memory_limit": "1GB", "autoinstall_known_extensions": False}
-    with duckdb.connect(config=config) as connection, TemporaryDirectory() as scratch:
+    with duckdb.connect(config={"memory_limit": "1GB"}) as connection, TemporaryDirectory() as temp:
         if suffix in (".parquet", ".pq") or path.is_dir():
             _check_parquet(connection, path)
             return path
         if suffix in WORKBOOK_SUFFIXES:
-            path = sheet_as_csv(path, columns, Path(scratch))
+            path = sheet_as_csv(path, columns, Path(temp))
         elif suffix not in TEXT_SUFFIXES:
             raise UnreadableFile("is not Parquet, CSV, TSV or xlsx. Save it as one of those.")
         converted.parent.mkdir(parents=True, exist_ok=True)
-        write_typed(connection, read_delimited(path, columns, Path(scratch)), columns, converted)
+        try:
+            _convert(connection, path, columns, converted, Path(temp))
+        except (UnicodeError, duckdb.Error) as error:
+            cause = str(error).splitlines()[0]
+            raise UnreadableFile(f"cannot be read. Save it as CSV in UTF-8. ({cause})") from error
     return converted.absolute()
+
+
+def _convert(
+    connection: duckdb.DuckDBPyConnection, path: Path, columns: Columns, target: Path, scratch: Path
+) -> None:
+    table = read_delimited(path, columns, scratch)
+    try:
+        write_typed(connection, table, columns, target)
+    except duckdb.InvalidInputException:
+        write_typed(connection, tidied(table, scratch), columns, target)
 
 
 def _check_present(path: Path) -> None:

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-COLUMN_SETTINGS = "id period treatment outcome features revenue cost propensity split true_effect compare eligible"
+COLUMN_SETTINGS = ["id", "period", "treatment", "outcome", "features", "revenue", "cost"]
+COLUMN_SETTINGS += ["propensity", "split", "true_effect", "compare", "eligible"]
 
 
 class UnreadableFile(Exception):
@@ -24,16 +25,17 @@ class Columns:
     @classmethod
     def of(cls, settings: dict[str, Any]) -> "Columns":
         return cls(
-            named=frozenset(_names(settings[name] for name in COLUMN_SETTINGS.split())),
+            named=frozenset(_names(settings[name] for name in COLUMN_SETTINGS)),
             id=(settings["id"] or "client_id").lower(),
-            labels=frozenset(_names([settings["treatment"]])),
+            labels=frozenset(_names([settings["treatment"], "campaign"])),
             excluded=frozenset(_names(settings["exclude"])),
             reads_all=settings["features"] in ("all", None),
         )
 
-    def is_read(self, name: str) -> bool:
-        """A column that nothing reads may be as ambiguous as it likes."""
-        return name in self.named or (self.reads_all and name not in self.excluded)
+    def is_typed(self, name: str) -> bool:
+        """A column that nothing reads stays text, and may be as ambiguous as it likes."""
+        is_read = name in self.named or (self.reads_all and name not in self.excluded)
+        return is_read and name != self.id and name not in self.labels
 
     def count_named(self, cells: Iterable[object]) -> int:
         return len(self.named & {str(cell).strip().lower() for cell in cells})

@@ -4,9 +4,10 @@ import csv
 import io
 import shutil
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
+from unicodedata import normalize
 
 import chardet
 
@@ -36,7 +37,7 @@ def read_delimited(path: Path, columns: Columns, scratch: Path) -> Delimited:
         reader = csv.reader(io.StringIO(head, newline=""), delimiter=delimiter)
         try:
             for row in islice(reader, HEAD_ROWS):
-                header = [cell.strip() for cell in row]
+                header = [normalize("NFC", cell.strip()) for cell in row]
                 candidates.append(Delimited(path, delimiter, header, reader.line_num))
         except csv.Error:  # with the wrong delimiter, a quote can seem never to close
             continue
@@ -48,6 +49,35 @@ def read_delimited(path: Path, columns: Columns, scratch: Path) -> Delimited:
         if count > 1:
             raise UnreadableFile(f'has {count} columns named "{name}". Give each its own name.')
     return table
+
+
+def tidied(table: Delimited, scratch: Path) -> Delimited:
+    """The slow way, for what DuckDB rejects: mixed line ends, lines of spaces, notes."""
+    path, width = scratch / "tidied.csv", len(table.header)
+    with (
+        table.path.open(encoding="utf-8-sig", newline="") as source,
+        path.open("w", encoding="utf-8", newline="") as target,
+    ):
+        reader = csv.reader(source, delimiter=table.delimiter, strict=True)
+        writer = csv.writer(target, delimiter=table.delimiter)
+        try:
+            for row in (row for row in reader if reader.line_num > table.lines_to_skip):
+                is_note = len(row) == 1 and " " in row[0]
+                if is_note or not any(row):
+                    continue
+                # A header may end in a delimiter that the rows lack, or the other way round.
+                if any(row[width:]) or any(table.header[len(row) :]):
+                    raise UnreadableFile(
+                        f'has {len(row)} fields at line {reader.line_num} ("{row[0]}", ...),'
+                        f" but its header has {width}. If it was cut short, export it again."
+                    )
+                writer.writerow([*row, *[""] * width][:width])
+        except csv.Error as error:
+            raise UnreadableFile(
+                f"has a quote that is misplaced or never closed, by line {reader.line_num}. "
+                "If it was cut short, export it again."
+            ) from error
+    return replace(table, path=path, lines_to_skip=0)
 
 
 def _likeness(row: list[str], columns: Columns) -> tuple[int, int]:
@@ -70,10 +100,7 @@ def _in_utf8(path: Path, scratch: Path) -> Path:
         path.open(encoding=encoding, newline="") as source,
         converted.open("w", encoding="utf-8", newline="") as target,
     ):
-        try:
-            shutil.copyfileobj(source, target)
-        except UnicodeError as error:
-            raise UnreadableFile(f"mixes encodings. Save it as UTF-8. ({error})") from error
+        shutil.copyfileobj(source, target)
     return converted
 
 

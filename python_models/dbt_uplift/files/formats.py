@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from dbt_uplift.files.columns import UnreadableFile
 
 # Only in a column of numbers or dates: among words, NA may well be Namibia.
-MISSING = "('na', 'n/a', '#n/a', 'nan', 'null', 'none', '-', '\\n', '.', '?')"
+MISSING = r"""(
+    'na', 'n/a', 'nan', 'null', 'none', '-', '.', '?', '\n',
+    '#n/a', '#div/0!', '#value!', '#ref!', '#num!', '#name?'
+)"""
 
 CURRENCY = r"[$€£¥]?[\s\x{a0}]?"
 SPACES = r" \x{a0}\x{202f}'’"  # noqa: RUF001
@@ -97,7 +100,7 @@ class Evidence:
 def choose_format(
     name: str, column: Evidence, all_columns: Iterable[Evidence], delimiter: str
 ) -> Format | None:
-    """The column's format, or None for text. 1.234 and 01/02/2026 follow the file's other columns."""
+    """The column's format, or None for text. 1.234 and 01/02/2026 follow the other columns."""
     fitting = column.fitting
     is_whole = not {".", ","} & set(column.example)
     if PLAIN in fitting and (is_whole or delimiter == ","):

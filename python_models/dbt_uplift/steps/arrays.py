@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from dbt_uplift.engine import Engine, Relation
 from dbt_uplift.learning.data import Sample
 
-Rows = pa.Table | pa.RecordBatch
+Rows: TypeAlias = pa.Table | pa.RecordBatch
 
 SAMPLE_COLUMNS = ["client_id", "client_hash", "period", "period_group", "arm", "bucket", "is_test"]
 
@@ -30,7 +30,7 @@ def column(rows: Rows, name: str) -> np.ndarray:
 
 def matrix(rows: Rows, names: Sequence[str], dtype: type = np.float64) -> np.ndarray:
     """The columns side by side, with NULL as NaN."""
-    values = np.empty((len(rows), len(names)), dtype, order="F")
+    values: np.ndarray = np.empty((len(rows), len(names)), dtype, order="F")
     for index, name in enumerate(names):
         values[:, index] = column(rows, name)
     return values

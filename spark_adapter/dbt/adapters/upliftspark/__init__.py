@@ -47,7 +47,7 @@ class UpliftSparkAdapter(SparkAdapter):
 
 
 Plugin = AdapterPlugin(
-    adapter=UpliftSparkAdapter,  # type: ignore[arg-type]
+    adapter=UpliftSparkAdapter,
     credentials=UpliftSparkCredentials,
     include_path=str(Path(__file__).parents[2] / "include" / "upliftspark"),
     dependencies=["spark"],
