@@ -6,6 +6,8 @@ import pytest
 
 from tests.campaigns import MONEY, SETTINGS, campaign, people
 
+LEAKS = ["copy", "blurred", "inverse", "visited", "ordered_at"]
+
 
 def assert_names(message, *expected):
     assert [text for text in expected if text not in message] == [], message
@@ -54,6 +56,7 @@ def test_every_fault_in_the_data_is_printed_at_once(demo, demo_copy):
     sent, bought = history.arm == "coupon", history.bought.astype(int)
     history = history.assign(
         copy=bought * 100.0,
+        blurred=bought + np.linspace(0, 0.9, len(history)),
         inverse=np.where(bought, "kept", "lost"),
         was_sent=1 - sent,
         visited=np.maximum(bought, history.visits > 4),
@@ -78,7 +81,7 @@ def test_every_fault_in_the_data_is_printed_at_once(demo, demo_copy):
     )
     assert_names(
         message,
-        *(f'The feature "{leak}" looks' for leak in ["copy", "inverse", "visited", "ordered_at"]),
+        *(f'The feature "{leak}" looks' for leak in LEAKS),
         '"was_sent"',
         '"heavy"',
         "duplicates, such as 77",

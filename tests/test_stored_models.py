@@ -3,6 +3,7 @@ import numpy as np
 import pandas as pd
 from pandas.testing import assert_frame_equal
 
+from tests.campaigns import MONEY, SETTINGS, campaign, people
 from tests.invariants import assert_sound
 from tests.project import ROOT
 
@@ -17,6 +18,14 @@ def test_a_stored_model_reproduces_its_scores_with_no_history(demo, demo_copy):
     for table in ("uplift_leaderboard", "uplift_balance"):
         query = f"from {table} order by all"
         assert_frame_equal(demo_copy.frame(query), demo.frame(query))
+
+
+def test_a_stored_model_knows_how_to_read_a_text_file(project):
+    project.run(history=project.save(campaign()), learner="ipc", **SETTINGS | MONEY)
+    clients = people(3, first_id=9 * 10**18).assign(unused="01/02/2026")
+    clients.to_csv(project.folder / "clients.csv", index=False)
+    project.run(model="latest", clients=project.folder / "clients.csv")
+    assert project.scores().client_id.tolist() == clients.id.tolist()
 
 
 def test_another_send_cost_needs_no_training(demo, demo_copy):

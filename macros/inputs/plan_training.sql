@@ -63,7 +63,11 @@
         {% do free.append(column.name) %}
     {% endfor %}
 
-    {% set names = (free if settings.features == 'all' else settings.features or []) | unique | sort %}
+    {% set excluded = settings.exclude | map('lower') | list %}
+    {% set names = [] %}
+    {% for name in (free if settings.features == 'all' else settings.features or []) | unique | sort if name | lower not in excluded %}
+        {% do names.append(name) %}
+    {% endfor %}
     {% if not names %}
         {% do problems.append(
             'uplift_features is missing. List only what was known before the offer was sent. The columns with no other role are:\n    uplift_features: '

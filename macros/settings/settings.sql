@@ -7,6 +7,8 @@
     {% set given = {} %}
     {% for scope in [project, project.get('uplift') or {}, adapter.config.cli_vars] %}
         {% for name, value in scope.items() if name.startswith('uplift_') and name != adapter.config.project_name %}
+            {# YAML reads a campaign named 2026-03-01 as a date. #}
+            {% set value = value | string if value.isoformat is defined else value %}
             {% do given.update({name[7:]: render(value) if value is string and 'var(' in value else value}) %}
         {% endfor %}
     {% endfor %}
@@ -20,7 +22,7 @@
     {% set settings = {} %}
     {% for name, spec in uplift.setting_specs().items() %}
         {% set value = given.get(name, spec[1]) %}
-        {% do settings.update({name: [value] if spec[0] == 'names' and value is string and value != 'all' else value}) %}
+        {% do settings.update({name: [value] if spec[0] == 'names' and value is string and (name, value) != ('features', 'all') else value}) %}
     {% endfor %}
 
     {% set brings_data = settings.history or settings.treatment or settings.outcome or (settings.model and settings.clients) %}

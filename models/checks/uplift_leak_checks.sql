@@ -6,14 +6,14 @@ with features as ({{ uplift.feature_rows(plan) }}),
 
 history_values as (select * from {{ ref('uplift_history_values') }}),
 
--- A column that has no spread has no correlation: one engine says NaN, the other fails.
+-- Not corr(), which on a constant column is NaN in one engine and an error in the other.
 correlations as (
     select
         column_name,
-        covar_pop(number, outcome) / nullif(stddev_pop(number) * stddev_pop(outcome + 0 * number), 0) as with_outcome,
-        covar_pop(number, sign(arm)) / nullif(stddev_pop(number) * stddev_pop(sign(arm) + 0 * number), 0) as with_treatment
+        covar_pop(number, outcome) / nullif(stddev_pop(number) * stddev_pop(outcome), 0) as with_outcome,
+        covar_pop(number, sign(arm)) / nullif(stddev_pop(number) * stddev_pop(sign(arm)), 0) as with_treatment
     from history_values
-    where abs(number) < 1e100 and abs(outcome) < 1e100
+    where abs(number) < 1e100 and abs(outcome) < 1e100 and arm is not null
     group by column_name
 ),
 
@@ -48,6 +48,9 @@ patterns as (
         sum(if(row_count < commonest_rows, row_count, 0)) as uncommon_rows,
         max(all_converters) as all_converters,
         bool_and(has_one_outcome) as decides_outcome,
+        min(if(converters > 0, number, null)) > max(if(converters < row_count, number, null))
+        or max(if(converters > 0, number, null)) < min(if(converters < row_count, number, null)) as has_threshold,
+        least(sum(if(number is null, 0, converters)), sum(if(number is null, 0, row_count - converters))) as rarer_rows,
         bool_and(number = floor(number)) as is_whole,
         bool_and(treated in (0, row_count)) as decides_treatment,
         count_if(try_cast(level as double) is not null) as numeric_levels,
@@ -66,6 +69,7 @@ findings as (
             when
                 abs(correlations.with_outcome) > {{ 0.95 if plan.is_conversion else 0.999 }}
                 or (patterns.decides_outcome and patterns.distinct_values between 2 and patterns.all_rows / 20)
+                or (patterns.has_threshold and patterns.rarer_rows >= 20)
                 then 'it is the outcome in another form'
             when
                 abs(correlations.with_treatment) > 0.98

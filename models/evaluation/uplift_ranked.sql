@@ -34,7 +34,7 @@ scored as (
     from heldout cross join learners
     where
         (learners.learner <> 'oracle' or heldout.truth is not null)
-        and (learners.learner <> 'ipc' or heldout.target = 'profit')
+        and (learners.learner <> 'ipc' or heldout.target = 'profit' or learners.learner_number = 0)
 )
 
 -- A window's frame takes in all ties, so they share one place whatever the row order.

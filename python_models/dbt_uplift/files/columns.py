@@ -29,7 +29,7 @@ class Columns:
             id=(settings["id"] or "client_id").lower(),
             labels=frozenset(_names([settings["treatment"], "campaign"])),
             excluded=frozenset(_names(settings["exclude"])),
-            reads_all=settings["features"] in ("all", None),
+            reads_all=settings["features"] == "all",
         )
 
     def is_typed(self, name: str) -> bool:
