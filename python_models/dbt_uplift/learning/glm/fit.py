@@ -26,6 +26,7 @@ MAX_CURVES = 360  # terms
 MAX_LEVELS = 800  # terms
 MAX_CURVED = 12  # features
 MAX_PAIRED = 6  # features
+MIN_LEVELS_Z = 1.5  # lenient, as shrinkage has the last word
 SEARCHES = 4
 
 
@@ -88,12 +89,14 @@ def _standard_terms(
                 if kind in kinds and (scope != CONTROL or kind == "line"):
                     term = Term(((position, shape),), scope)
                     groups[term] = Group(kind, min(scope, FIRST_OFFER))
-    return _first(groups, limit)
+    # Of too many terms, those of single arms are left to the search.
+    ranked = sorted(groups, key=lambda term: (term.scope > ANY_OFFER, term.basis[0][1]))
+    return {term: groups[term] for term in ranked[:limit]}
 
 
 def _levels(glm: Glm) -> dict[Term, Group]:
     """A term for each level of the large categories whose levels differ, in rate or in effect."""
-    rows, groups = glm.rows, {}
+    rows, merit = glm.rows, {}
     for position, feature in enumerate(rows.features):
         if not feature.is_categorical:
             continue
@@ -103,27 +106,20 @@ def _levels(glm: Glm) -> dict[Term, Group]:
             for slope in (glm.pull, glm.curvature)
         )
         level_mass = mass.sum(axis=1) + 1e-9
-        # Each level's score for an effect, net of its rate.
         gap = (pull[:, 1] * mass[:, 0] - pull[:, 0] * mass[:, 1]) / level_mass
-        if _overdispersed(gap, mass.prod(axis=1) / level_mass):
-            offers = range(FIRST_OFFER, len(scopes(rows.n_arms)))
-            varying = [EVERY_ARM, ANY_OFFER, *offers]
-        else:
-            varying = [EVERY_ARM] if _overdispersed(pull.sum(axis=1), level_mass) else []
-        for shape, scope in product(feature.standard, varying):
-            groups[Term(((position, shape),), scope)] = Group(position, min(scope, FIRST_OFFER))
-    return _first(groups, MAX_LEVELS)
+        in_effect = _overdispersion(gap, mass.prod(axis=1) / level_mass)
+        in_rate = max(_overdispersion(pull.sum(axis=1), level_mass), in_effect)
+        for shape, scope in product(feature.standard, range(len(scopes(rows.n_arms)))):
+            z = in_rate if scope == EVERY_ARM else in_effect
+            if z > MIN_LEVELS_Z and scope != CONTROL:
+                merit[Term(((position, shape),), scope)] = z * feature.shapes[shape] @ level_mass
+    ranked = sorted(merit, key=lambda term: (term.scope > ANY_OFFER, -merit[term]))
+    return {t: Group(t.basis[0][0], min(t.scope, FIRST_OFFER)) for t in ranked[:MAX_LEVELS]}
 
 
-def _overdispersed(scores: np.ndarray, variances: np.ndarray) -> bool:
-    """The score test of a random effect, at a lenient level: shrinkage has the last word."""
-    return bool(scores @ scores - variances.sum() > 1.5 * np.sqrt(2 * variances @ variances))
-
-
-def _first(groups: dict[Term, Group], limit: int) -> dict[Term, Group]:
-    """Of too many terms, those of single arms and of rare levels are left to the search."""
-    ranked = sorted(groups, key=lambda term: (term.scope > ANY_OFFER, term.basis[0][1]))
-    return {term: groups[term] for term in ranked[:limit]}
+def _overdispersion(scores: np.ndarray, variances: np.ndarray) -> float:
+    """The z-score of the test for a random effect."""
+    return (scores @ scores - variances.sum()) / (np.sqrt(2 * variances @ variances) or 1)
 
 
 def _pairs(rows: Rows, lines: list[Factor]) -> dict[Term, Group]:
