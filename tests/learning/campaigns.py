@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+
+from benchmarks.simulation import Scenario
 from dbt_uplift.learning.data import Campaign, Sample
 from dbt_uplift.learning.fitted import Training
 from dbt_uplift.learning.propensity import fit_propensity
 from dbt_uplift.learning.training import train
-
-from benchmarks.simulation import Scenario
 
 
 def encode(scenario: Scenario) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -3,6 +3,9 @@
 import lightgbm
 import numpy as np
 import pytest
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+
 from dbt_uplift.learning.binning import bin_features
 from dbt_uplift.learning.boosting import PARAMETERS, to_forest, to_matrix
 from dbt_uplift.learning.formula import MISSING, Column, predict
@@ -10,9 +13,6 @@ from dbt_uplift.learning.glm.shrinkage import solve
 from dbt_uplift.learning.links import LOGIT
 from dbt_uplift.learning.regression import Regression
 from dbt_uplift.learning.rows import Rows, thin
-from scipy.special import expit
-from sklearn.linear_model import LogisticRegression
-
 from tests.learning.campaigns import rmse, sample_of
 
 

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.special import expit
+
 from dbt_uplift.learning.fitted import PropensityModel
 from dbt_uplift.learning.formula import Constant
 from dbt_uplift.learning.learners import LEARNERS
 from dbt_uplift.learning.storage import dumps
 from dbt_uplift.learning.training import train
-from scipy.special import expit
-
 from tests.learning.campaigns import fit, rmse, rows_of, sample_of
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -4,11 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from dbt_uplift.learning.storage import dumps
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import expit
 
+from dbt_uplift.learning.storage import dumps
 from tests.learning.campaigns import fit, rows_of, sample_of
 
 N, D = 1_500, 4

@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
-from dbt_uplift.learning import training as training_module
-from dbt_uplift.learning.learners import LEARNERS
 from scipy.special import expit
 
 from benchmarks import simulators
 from benchmarks.demo import demo
+from dbt_uplift.learning import training as training_module
+from dbt_uplift.learning.learners import LEARNERS
 from tests.learning.campaigns import doubly_robust, fit, fit_scenario, rmse, rows_of, sample_of
 
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
-from dbt_uplift.learning.propensity import fit_propensity
 from scipy.special import softmax
 
+from dbt_uplift.learning.propensity import fit_propensity
 from tests.learning.campaigns import rmse, rows_of, sample_of
 
 N = 12_000

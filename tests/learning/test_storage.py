@@ -4,11 +4,11 @@ import sys
 
 import numpy as np
 import pytest
+
+from benchmarks.simulators import large_category
 from dbt_uplift.learning.fitted import Model, PropensityFit, Training
 from dbt_uplift.learning.propensity import fit_propensity
 from dbt_uplift.learning.storage import dumps, loads
-
-from benchmarks.simulators import large_category
 from tests.learning.campaigns import fit_scenario, rows_of
 
 
