@@ -34,8 +34,8 @@ def score(project: Project, models: str, millions: int) -> dict[str, float]:
         "spark.eventLog.rolling.enabled": "false",
         "spark.driver.extraJavaOptions": f"-Xlog:gc:file={folder}/gc.log",
     }
-    with spark_server(folder, **settings) as server:
-        spark = SparkProject(folder, server.remote, "benchmark")
+    with spark_server(folder, **settings) as remote:
+        spark = SparkProject(folder, remote, "benchmark")
         spark.session.read.parquet(models).write.saveAsTable("benchmark.uplift_models")
         given = {
             "model": "latest",
@@ -44,7 +44,6 @@ def score(project: Project, models: str, millions: int) -> dict[str, float]:
         }
         usage = measure(**spark.process("run", budget=millions * 1e6, **given))
         scores = spark.session.table("benchmark.uplift_scores").count()
-        spark.session.stop()
 
     after_collection = re.findall(r"Pause Young.*->(\d+)M", (folder / "gc.log").read_text())
     return {

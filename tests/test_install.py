@@ -96,7 +96,10 @@ def test_an_existing_project_scores_its_own_model_and_source(repository, project
 
     first = project.scores()
     second = "{uplift_schema: spend, uplift_history: [crm, past], uplift_outcome: revenue}"
-    shell(f"dbt --warn-error run --select package:uplift --vars '{second}'", folder)
+    command = f"dbt --warn-error run --select package:uplift --vars '{second}'"
+    advice = shell(command, folder, succeeds=False).split("dbt_project.yml:")[-1].splitlines()[1]
+    (folder / "dbt_project.yml").write_text(yaml.safe_dump(config) + advice.strip())
+    shell(command, folder)
     assert project.scores().equals(first)
     assert project.value("select avg(uplift) from main_spend.uplift_scores") > 1
     assert (project.output / "spend/report.html").exists()

@@ -36,7 +36,10 @@
     {% endfor %}
 
     {% if settings.schema and not model.config.schema %}
-        {% do problems.append('dbt does not pass uplift_schema from dbt_project.yml to a package. Give it in --vars, or set `+schema` under `models: uplift:`.') %}
+        {% do problems.append(
+            'dbt does not pass uplift_schema to a package. Give it in --vars, and add this to your dbt_project.yml:\n'
+            ~ '    models: {uplift: {+schema: "{' ~ "{ var('uplift_schema', none) }" ~ '}"}}'
+        ) %}
     {% endif %}
     {% if flags.EMPTY %}
         {% do problems.append('--empty leaves nothing to learn from. Add --exclude package:uplift.') %}

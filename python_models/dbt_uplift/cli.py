@@ -22,6 +22,10 @@ profile: uplift
 flags:
   send_anonymous_usage_stats: false
 
+models:
+  uplift:
+    +schema: "{{{{ var('uplift_schema', none) }}}}"
+
 # {advice}
 {vars}"""
 DEMO_ADVICE = "For your own data, set uplift_history, _treatment, _outcome and _features instead."

@@ -7,18 +7,12 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 import pyspark
+from pyspark.sql import SparkSession
 
 START_SECONDS = 180
-
-
-@dataclass
-class Server:
-    remote: str
-    pid: int
 
 
 @contextmanager
@@ -48,6 +42,7 @@ def spark_server(folder, **settings):
         "SPARK_SCALA_VERSION": "2.13",
         "PYSPARK_PYTHON": sys.executable,
     }
+    remote = f"sc://127.0.0.1:{port}"
     log = folder / "server.log"
     with log.open("w") as output:
         process = subprocess.Popen(
@@ -60,7 +55,9 @@ def spark_server(folder, **settings):
         )
     try:
         _wait_for(port, process, log)
-        yield Server(f"sc://127.0.0.1:{port}", process.pid)
+        # A session that outlived its server would keep this process waiting for it at exit.
+        with SparkSession.builder.remote(remote).getOrCreate():
+            yield remote
     finally:
         os.killpg(process.pid, signal.SIGKILL)
         process.wait()

@@ -32,8 +32,8 @@ KEYS = {
 def remote(tmp_path_factory):
     from tests.spark.server import spark_server
 
-    with spark_server(tmp_path_factory.mktemp("spark")) as server:
-        yield server.remote
+    with spark_server(tmp_path_factory.mktemp("spark")) as remote:
+        yield remote
 
 
 @pytest.fixture

@@ -11,7 +11,6 @@ from dbt_uplift.learning.data import Campaign
 from dbt_uplift.learning.storage import dumps
 from dbt_uplift.learning.training import train
 from dbt_uplift.steps import arrays, propensity
-from dbt_uplift.steps.threads import one_blas_thread
 
 SQL_TYPES = {"bool": "boolean", "int32": "int", "double": "double", "string": "string"}
 
@@ -28,8 +27,7 @@ def fit(
     learner, *baselines = recipe["learners"]
     campaign = _campaign(engine, training_set, recipe)
     propensity_model = propensity.load(engine, propensity_fit).model
-    with one_blas_thread():
-        training = train(campaign, propensity_model, learner, baselines, log)
+    training = train(campaign, propensity_model, learner, baselines, log)
 
     model = {
         "settings": json.dumps(recipe, sort_keys=True),

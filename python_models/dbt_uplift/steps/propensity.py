@@ -10,15 +10,13 @@ from dbt_uplift.learning.fitted import PropensityFit
 from dbt_uplift.learning.storage import dumps, loads
 from dbt_uplift.steps import arrays
 from dbt_uplift.steps.support import arm_shares, supported_arms
-from dbt_uplift.steps.threads import one_blas_thread
 
 
 def fit(engine: Engine, sample: Relation) -> Any:
     # Imported here because executors, which only predict, load this module too.
     from dbt_uplift.learning.propensity import fit_propensity
 
-    with one_blas_thread():
-        fitted = fit_propensity(arrays.as_sample(arrays.collect_sample(engine, sample)))
+    fitted = fit_propensity(arrays.as_sample(arrays.collect_sample(engine, sample)))
     return engine.result(pa.table({"parameters": [dumps(fitted)]}))
 
 
