@@ -27,7 +27,7 @@ def train(path: str) -> dict[str, Any]:
     encoded = pd.get_dummies(history.drop(columns=NOT_FEATURES))
     x, arm = encoded.to_numpy(np.float32), history.arm.to_numpy()
     outcome, profit = history.outcome.to_numpy(), (history.revenue - history.cost).to_numpy()
-    fit = np.random.default_rng(0).random(len(x)) < 0.75
+    fit = np.random.default_rng(12345).random(len(x)) < 0.75
 
     logistic = make_pipeline(StandardScaler(), LogisticRegression()).fit(x[fit], arm[fit])
     e = logistic.predict_proba(x)[:, 1].clip(0.01, 0.99)

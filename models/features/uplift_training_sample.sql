@@ -4,4 +4,4 @@
 {% set width = adapter.get_columns_in_relation(features) | length if uplift.is_built(features) else 1 %}
 
 -- The learners hold this in memory, so it is bounded in rows and in cells.
-{{ uplift.stratified_sample(features, [400000, 40000000 // width] | min) }}
+{{ uplift.stratified_sample(features, [250000, 25000000 // width] | min) }}

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dbt_uplift.learning.formula import Formula, weighted_sum
+from dbt_uplift.learning.sharing import in_parallel
 from dbt_uplift.learning.study import Study
 
 DRAWS = 4_000
@@ -19,7 +20,8 @@ class Candidate(NamedTuple):
 
 def combine(study: Study, candidates: dict[str, Candidate], weights: dict[str, float]) -> Formula:
     """Fit the candidates that have weight, and add them up."""
-    return weighted_sum((candidates[name].fit(study), share) for name, share in weights.items())
+    fits = in_parallel(lambda name: candidates[name].fit(study), weights)
+    return weighted_sum(zip(fits, weights.values(), strict=True))
 
 
 def blend(

@@ -8,7 +8,8 @@ from dbt_uplift.learning.formula import Constant, Formula, stack
 from dbt_uplift.learning.links import IDENTITY, LOG, LOGIT
 from dbt_uplift.learning.regression import Regression
 from dbt_uplift.learning.rows import Rows
-from dbt_uplift.learning.study import Study, shared
+from dbt_uplift.learning.sharing import shared
+from dbt_uplift.learning.study import Study
 
 
 @shared

@@ -10,6 +10,7 @@ from dbt_uplift.learning.formula import PERIOD, Constant, Formula, stack
 from dbt_uplift.learning.links import LOGIT
 from dbt_uplift.learning.regression import Regression
 from dbt_uplift.learning.rows import Rows, thin
+from dbt_uplift.learning.sharing import in_parallel
 
 MAX_ROWS = 60_000
 N_FOLDS = 3
@@ -25,7 +26,7 @@ def fit_propensity(sample: Sample) -> PropensityFit:
     rows = Rows.of(training, features, n_arms)
 
     folds = [rows.take(rows.bucket % N_FOLDS != fold) for fold in range(N_FOLDS)]
-    shares, models = [_shares(fold) for fold in folds], [_fit(fold) for fold in folds]
+    shares, models = [_shares(fold) for fold in folds], in_parallel(_fit, folds)
     if not _is_targeted(training, models, shares):
         overall = _shares(rows)
         return PropensityFit(PropensityModel(overall), _cross_fit(shares, overall))

@@ -1,7 +1,5 @@
 """One response, three models of its mean in each arm: a GLM, that GLM boosted, and trees alone."""
 
-from functools import cached_property
-
 import numpy as np
 
 from dbt_uplift.learning.boosting import boost
@@ -10,6 +8,7 @@ from dbt_uplift.learning.glm.fit import fit_glm
 from dbt_uplift.learning.links import IDENTITY, LOG, LOGIT, Link
 from dbt_uplift.learning.rows import Rows
 from dbt_uplift.learning.screening import screen
+from dbt_uplift.learning.sharing import shared
 
 
 class Regression:
@@ -27,15 +26,18 @@ class Regression:
             self._unit = self._mean
         self._response = ((response - self._shift) / self._unit).astype(np.float32)
 
-    @cached_property
+    @property
+    @shared
     def _constant(self) -> Formula:
         return Constant((self._mean,) * self._all_rows.n_arms)
 
-    @cached_property
+    @property
+    @shared
     def glm(self) -> Formula:
         return self._constant if self._is_constant else self._in_units(self._glm[0])
 
-    @cached_property
+    @property
+    @shared
     def boosted_glm(self) -> Formula:
         if self._is_constant:
             return self._constant
@@ -43,7 +45,8 @@ class Regression:
         forest = boost(self._rows, self._response, self._link, margin)
         return self._in_units(formula + forest) if forest else self.glm
 
-    @cached_property
+    @property
+    @shared
     def trees(self) -> Formula:
         if self._is_constant:
             return self._constant
@@ -51,11 +54,13 @@ class Regression:
         forest = boost(self._rows, self._response, self._link, np.full(len(self._rows), start))
         return self._in_units(forest + start) if forest else self._constant
 
-    @cached_property
+    @property
+    @shared
     def _rows(self) -> Rows:
         return screen(self._all_rows, self._response)
 
-    @cached_property
+    @property
+    @shared
     def _glm(self) -> tuple[Formula, np.ndarray]:
         return fit_glm(self._rows, self._response, self._link)
 

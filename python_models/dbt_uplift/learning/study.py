@@ -1,8 +1,7 @@
 """A set of rows to learn from, which remembers its fits so that learners share them."""
 
-from collections.abc import Callable, Hashable, Sequence
-from functools import cached_property, wraps
-from typing import Any, Protocol, TypeVar, cast
+from collections.abc import Callable, Sequence
+from typing import Protocol
 
 import numpy as np
 
@@ -12,8 +11,7 @@ from dbt_uplift.learning.fitted import CrossFit
 from dbt_uplift.learning.formula import Formula, predict
 from dbt_uplift.learning.links import IDENTITY, LOGIT, Link
 from dbt_uplift.learning.rows import Rows
-
-F = TypeVar("F", bound=Callable[..., Any])
+from dbt_uplift.learning.sharing import in_parallel, shared
 
 
 class Study:
@@ -26,9 +24,9 @@ class Study:
         self.propensity = propensity
         self.pilot = pilot or self
         self.features: tuple[Feature, ...] = pilot.features if pilot else bin_features(campaign)
-        self.fits: dict[Hashable, Any] = {}
 
-    @cached_property
+    @property
+    @shared
     def rows(self) -> Rows:
         return Rows.of(self.campaign, self.features, self.campaign.n_arms)
 
@@ -43,7 +41,8 @@ class Study:
         """A study of other rows, with the same pilot."""
         return Study(campaign, self.propensity, self.pilot)
 
-    @cached_property
+    @property
+    @shared
     def folds(self) -> list["Study"]:
         """Studies that each leave out one fold."""
         n_folds = 4 if len(self.rows) < 10_000 else 3
@@ -55,7 +54,7 @@ class Study:
 
     def out_of_fold(self, fit: Callable[["Study"], Sequence[Formula]]) -> list[np.ndarray]:
         """Predictions for these rows, each from the pilot's fold that left out its bucket."""
-        fits = tuple(tuple(fit(fold)) for fold in self.pilot.folds)
+        fits = tuple(map(tuple, in_parallel(fit, self.pilot.folds)))
         rows = self.campaign
         no_test = np.zeros_like(rows.is_test)
         return CrossFit(fits, fits[0]).predict(rows.features, rows.period, rows.bucket, no_test)
@@ -64,16 +63,3 @@ class Study:
 class Learner(Protocol):
     def __call__(self, study: Study, target: Target, /) -> Formula:
         """Fit each offer's effect on the target."""
-
-
-def shared(fit: F) -> F:
-    """Run a function of a study only once for that study and those arguments."""
-
-    @wraps(fit)
-    def remembered(study: Study, *arguments: Hashable) -> Any:
-        key = (fit, *arguments)
-        if key not in study.fits:
-            study.fits[key] = fit(study, *arguments)
-        return study.fits[key]
-
-    return cast(F, remembered)

@@ -10,6 +10,7 @@ from dbt_uplift.learning.fitted import CrossFit, Model, PropensityModel, Trainin
 from dbt_uplift.learning.formula import Formula
 from dbt_uplift.learning.learners import LEARNERS, auto
 from dbt_uplift.learning.rows import thin
+from dbt_uplift.learning.sharing import in_parallel
 from dbt_uplift.learning.study import Study
 
 PILOT_ROWS = 50_000
@@ -25,18 +26,20 @@ def train(
     log: Callable[[str], None],
 ) -> Training:
     pilot = Study(_thin(campaign.take(~campaign.is_test), PILOT_ROWS), propensity_model.formula)
-    log(f"Cross-fitting outcome models on {len(pilot.rows):,} training rows")
-    cross_fit = CrossFit(tuple(map(_nuisances, pilot.folds)), _nuisances(pilot))
-
-    heldout = {}
-    for name in dict.fromkeys([learner, *baselines]):
-        log(f"Fitting the {name} learner")
-        heldout[name] = _model(pilot, name)
-
     final = pilot.on(_thin(campaign, FINAL_ROWS))
-    log(f"Refitting the {learner} learner on {len(final.rows):,} rows")
-    weights = _auto_weights(pilot) if "auto" in heldout else ()
-    return Training(_model(final, learner), heldout, cross_fit, weights)
+    names = list(dict.fromkeys([learner, *baselines]))
+    log(f"Fitting {', '.join(names)} on {len(pilot.rows):,} training rows")
+
+    def fit(study: Study, name: str) -> Model:
+        model = _model(study, name)
+        log(f"{'Fitted' if study is pilot else 'Refitted'} {name} on {len(study.rows):,} rows")
+        return model
+
+    jobs = [(final, learner), *((pilot, name) for name in names)]
+    model, *heldout = in_parallel(lambda job: fit(*job), jobs)
+    cross_fit = CrossFit(tuple(in_parallel(_nuisances, pilot.folds)), _nuisances(pilot))
+    weights = _auto_weights(pilot) if "auto" in names else ()
+    return Training(model, dict(zip(names, heldout, strict=True)), cross_fit, weights)
 
 
 def _thin(campaign: Campaign, limit: int) -> Campaign:

@@ -7,7 +7,8 @@ from dbt_uplift.learning.blending import Candidate, blend, combine
 from dbt_uplift.learning.data import Target
 from dbt_uplift.learning.formula import Constant, Formula, stack
 from dbt_uplift.learning.learners import ipc, r
-from dbt_uplift.learning.study import Study, shared
+from dbt_uplift.learning.sharing import shared
+from dbt_uplift.learning.study import Study
 
 MIN_HETEROGENEITY_Z = 1.645
 ODDS_OF_NO_EFFECT = 4.0  # when the estimate is exactly zero

@@ -6,7 +6,8 @@ from dbt_uplift.learning.learners import t
 from dbt_uplift.learning.links import IDENTITY
 from dbt_uplift.learning.nuisance import conversion_chance
 from dbt_uplift.learning.regression import Regression
-from dbt_uplift.learning.study import Study, shared
+from dbt_uplift.learning.sharing import shared
+from dbt_uplift.learning.study import Study
 
 
 @shared

@@ -13,7 +13,8 @@ from dbt_uplift.learning.formula import Formula, stack
 from dbt_uplift.learning.links import IDENTITY
 from dbt_uplift.learning.nuisance import cross_fitted
 from dbt_uplift.learning.regression import Regression
-from dbt_uplift.learning.study import Study, shared
+from dbt_uplift.learning.sharing import shared
+from dbt_uplift.learning.study import Study
 
 
 @dataclass(frozen=True)

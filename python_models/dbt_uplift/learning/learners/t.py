@@ -3,7 +3,8 @@
 from dbt_uplift.learning.data import Target
 from dbt_uplift.learning.formula import Formula, stack
 from dbt_uplift.learning.regression import Regression
-from dbt_uplift.learning.study import Study, shared
+from dbt_uplift.learning.sharing import shared
+from dbt_uplift.learning.study import Study
 
 
 def fit(study: Study, target: Target) -> Formula:
