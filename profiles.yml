@@ -8,6 +8,7 @@ uplift:
       config_options:
         # Past this limit DuckDB spills to disk, so memory does not follow the number of clients.
         memory_limit: "{{ env_var('UPLIFT_MEMORY', '2GB') }}"
+        checkpoint_threshold: 256MB
         preserve_insertion_order: false
         storage_compatibility_version: v1.4.0
         autoinstall_known_extensions: false

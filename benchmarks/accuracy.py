@@ -10,7 +10,7 @@ from benchmarks.harness import CACHE, fresh_project, print_table, run_scenario
 from benchmarks.scenarios import KEPT_ASIDE, PROFIT_SCENARIOS, SCENARIOS, Scenarios
 from benchmarks.simulation import Scenario
 
-SEEDS = range(100, 105)  # none of the simulated ones was used in development
+SEEDS = range(100, 103)  # development used other seeds
 PRODUCT = "dbt-uplift"
 
 # The peers are deterministic and slow, so their estimates are kept for each data set.

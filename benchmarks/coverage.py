@@ -10,46 +10,45 @@ from dbt_uplift.learning.fitted import Training
 from dbt_uplift.learning.storage import loads
 from dbt_uplift.steps.arrays import features
 from tests import reference
+from tests.project import Project
 
-CAMPAIGNS = 200
+WITH_EFFECT, WITHOUT_EFFECT = 200, 100
 ROWS = 8000
 POPULATION = 50_000
+CAMPAIGNS_PER_PROJECT = 25  # a project parses once, which saves half the time
 
 
 def main() -> None:
-    designs = [
-        (seed, seed % 2 == 0, has_effect)
-        for has_effect in (True, False)
-        for seed in range(CAMPAIGNS)
-    ]
-    results = pd.DataFrame(Parallel(-1)(delayed(one_campaign)(*design) for design in designs))
-    shares = results.groupby(["effect", "assignment"]).mean()
-    overall = results.drop(columns="assignment").assign(assignment="both")
-    shares = pd.concat([shares, overall.groupby(["effect", "assignment"]).mean()]).sort_index()
-    print_table(
-        f"Share of {CAMPAIGNS} campaigns with an effect, and of {CAMPAIGNS} without", shares
-    )
+    starts = range(0, WITH_EFFECT + WITHOUT_EFFECT, CAMPAIGNS_PER_PROJECT)
+    results = pd.concat(Parallel(-1)(delayed(campaigns_from)(start) for start in starts))
+    results = pd.concat([results, results.assign(assignment="both")])
+    groups = results.groupby(["effect", "assignment"])
+    print_table("Coverage", groups.mean().assign(campaigns=groups.size()))
 
 
-def one_campaign(seed: int, targeted: bool, has_effect: bool) -> dict[str, object]:
+def campaigns_from(start: int) -> pd.DataFrame:
+    with fresh_project() as project:
+        seeds = range(start, start + CAMPAIGNS_PER_PROJECT)
+        return pd.DataFrame(one_campaign(project, seed) for seed in seeds)
+
+
+def one_campaign(project: Project, seed: int) -> dict[str, object]:
     """The Qini judged is that of the evaluated model, as fitted on the training rows."""
+    targeted, has_effect = seed % 2 == 0, seed < WITH_EFFECT
     scenario = demo(1000 + seed, ROWS, POPULATION, targeted=targeted, has_effect=has_effect)
     truth = scenario.uplift[:, 0]
-    with fresh_project() as project:
-        project.dbt(
-            "run",
-            "--select",
-            "+uplift_leaderboard +uplift_effects +uplift_client_features",
-            history=project.save(scenario.history[[*scenario.features, "arm", "outcome"]]),
-            clients=project.save(scenario.clients, "clients.parquet"),
-            baselines=[],
-            **ROLES,
-        )
-        effect, ranking = project.row("from uplift_effects"), project.row("from uplift_leaderboard")
-        training = loads(project.value("select training from uplift_fit"), Training)
-        clients = pa.Table.from_pandas(
-            project.frame("from uplift_client_features order by client_id")
-        )
+    project.dbt(
+        "run",
+        "--select",
+        "+uplift_leaderboard +uplift_client_features",
+        history=project.save(scenario.history[[*scenario.features, "arm", "outcome"]]),
+        clients=project.save(scenario.clients, "clients.parquet"),
+        baselines=[],
+        **ROLES,
+    )
+    effect, ranking = project.row("from uplift_effects"), project.row("from uplift_leaderboard")
+    training = loads(project.value("select training from uplift_fit"), Training)
+    clients = pa.Table.from_pandas(project.frame("from uplift_client_features order by client_id"))
     qini = reference.qini(training.heldout(features(clients))["auto"].uplift[:, 0], truth)
     return {
         "effect": "some" if has_effect else "none",

@@ -170,13 +170,16 @@ unit_tests:
     model: uplift_ranked
     overrides:
       macros:
-        uplift.plan: &one_learner {learners: [auto], compare: []}
+        uplift.plan: {learners: [auto], compare: [], clients_recur: true}
     given:
+      - input: ref('uplift_effects')
+        format: sql
+        rows: select 'm' as model_id, 'voucher' as offer, 'outcome' as target
       - input: ref('uplift_dr_scores')
         format: sql
         rows: |
           select
-            *, 'm' as model_id, 'voucher' as offer, 'outcome' as target, 1 as treated, 0 as control,
+            *, 'voucher' as offer, 'outcome' as target, 1 as treated, 0 as control,
             cast(null as double) as truth, true as supported
           from (values (1, 9e0, 4e0, true), (2, 5e0, 2e0, true), (3, 5e0, 0e0, true), (4, 7e0, 1e0, false))
             as given (client_id, score_0, g, is_test)
@@ -190,7 +193,7 @@ unit_tests:
     model: uplift_leaderboard
     overrides:
       macros:
-        uplift.plan: *one_learner
+        uplift.plan: {learners: [auto]}
     given:
       - input: ref('uplift_ranked')
         format: sql

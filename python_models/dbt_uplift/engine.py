@@ -1,5 +1,6 @@
 """The few verbs that differ between DuckDB and Spark. Everything else sees only Arrow."""
 
+import gc
 import os
 import time
 from collections import deque
@@ -17,6 +18,9 @@ BATCH_CELLS = 2_000_000
 PROGRESS_SECONDS = 10
 
 log: Callable[[str], None] = AdapterLogger("Uplift").info
+
+# dbt's manifest lives as long as the run, and collecting garbage through it costs a second.
+gc.freeze()
 
 
 class Engine(Protocol):

@@ -8,7 +8,7 @@ from dbt_uplift.learning.formula import Constant, Formula, stack
 from dbt_uplift.learning.links import IDENTITY, LOG, LOGIT
 from dbt_uplift.learning.regression import Regression
 from dbt_uplift.learning.rows import Rows
-from dbt_uplift.learning.sharing import shared
+from dbt_uplift.learning.sharing import in_parallel, shared
 from dbt_uplift.learning.study import Study
 
 
@@ -60,7 +60,8 @@ def conversion_chance(study: Study) -> Formula:
 
 @shared
 def expected_money(study: Study) -> tuple[Formula, Formula]:
-    revenue, cost = money(study, expected_outcome(study))
+    outcome, *_ = in_parallel(lambda fit: fit(study), [expected_outcome, _unit_revenue])
+    revenue, cost = money(study, outcome)
     return revenue, cost.apply("at_least", 0)
 
 

@@ -1,6 +1,8 @@
 """From a past campaign to a model, its held-out rivals and the nuisance models that judge them."""
 
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 from threadpoolctl import threadpool_limits
 
@@ -35,8 +37,9 @@ def train(
         log(f"{'Fitted' if study is pilot else 'Refitted'} {name} on {len(study.rows):,} rows")
         return model
 
-    jobs = [(final, learner), *((pilot, name) for name in names)]
-    model, *heldout = in_parallel(lambda job: fit(*job), jobs)
+    jobs: list[Callable[[], Any]] = [partial(_nuisances, final), partial(fit, final, learner)]
+    jobs += [partial(fit, pilot, name) for name in names]
+    _, model, *heldout = in_parallel(lambda job: job(), jobs)
     cross_fit = CrossFit(tuple(in_parallel(_nuisances, pilot.folds)), _nuisances(pilot))
     weights = _auto_weights(pilot) if "auto" in names else ()
     return Training(model, dict(zip(names, heldout, strict=True)), cross_fit, weights)
