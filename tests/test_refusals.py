@@ -123,6 +123,11 @@ CASES = {
         {"propensity": "p"},
         ['The propensity "p" is wrong', "is 0 for a client who got the offer"],
     ),
+    "revenue as its own unit": (
+        lambda h: h,
+        {"outcome": "revenue", "revenue": "revenue"},
+        ["Set uplift_revenue to 1"],
+    ),
     "features decide the treatment": (
         lambda h: h.assign(arm=np.where(h.age > 42, "coupon", "none")),
         {},

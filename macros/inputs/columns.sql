@@ -37,9 +37,9 @@
 {% endmacro %}
 
 
-{# A number stays a number; a name becomes the numeric column that it names. #}
+{# A number stays a number; a name becomes the column that it names. The checks find unreadable values. #}
 {% macro find_amount(columns, amount, setting, input, problems) %}
-    {% do return(uplift.find_column(columns, amount, setting, input, problems, ['integer', 'fraction']) if amount is string else amount) %}
+    {% do return(uplift.find_column(columns, amount, setting, input, problems, ['integer', 'fraction', 'text']) if amount is string else amount) %}
 {% endmacro %}
 
 

@@ -6,6 +6,12 @@
 {# A query for the user's `history`, `clients` or `results`, whichever form the setting takes. #}
 {% macro input_rows(name) %}
     {% set settings = uplift.settings() %}
+    {# The first input to be read reports every file's problem, and the others wait for it. #}
+    {% set first = 'history' if uplift.is_training() else 'clients' %}
+    {% if name != first %}
+        -- depends_on: {{ ref('uplift_raw_' ~ first) }}
+    {% endif %}
+
     {% set name = name if settings[name] else 'history' %}
     {% set input = settings[name] %}
     {% set files = ref('uplift_files') %}

@@ -31,6 +31,9 @@
     {% set has_ipc = has_revenue and plan.is_conversion %}
     {% set baselines = settings.baselines if settings.baselines is not none else ['t', 'x'] + (['ipc'] if has_ipc else []) %}
     {% set learners = ([settings.learner] + baselines) | unique | list %}
+    {% if plan.revenue == plan.outcome and not plan.is_conversion %}
+        {% do problems.append('uplift_revenue is the worth of one unit of a numeric outcome, so "' ~ plan.outcome.name ~ '" would be squared. Set uplift_revenue to 1.') %}
+    {% endif %}
     {% if 'ipc' in learners and not has_ipc %}
         {% do problems.append('The ipc learner needs uplift_revenue and an outcome that is a conversion.') %}
     {% endif %}

@@ -39,6 +39,7 @@
     {#- The slack absorbs rounding, so that a budget of 100 buys 1,000 sends at 0.1. #}
     {%- set fits = 'spent <= ' ~ uplift.number(1e300 if budget is none else budget * (1 + 1e-12))
         ~ ' and taken <= ' ~ uplift.number(1e300 if head_count is none else head_count) %}
+    {%- set tie_break = uplift.draw('client_id', 'tie') %}
     with steps as (
         select *, {{ uplift.priority_cell('priority') }} as cell from ({{ steps }}) as unranked
     ),
@@ -62,23 +63,40 @@
         limit 1
     ),
 
+    -- Where scores are constant, one cell holds every client. A draw splits ties into small lots.
     last_steps as (
+        select *, floor({{ tie_break }} * 1024) as lot from steps
+        where cell = (select max(cell) from last_cell)
+    ),
+
+    lots as (
         select
-            steps.*,
-            last_cell.spent_before + sum(steps.step_cost) over best_first as spent,
-            last_cell.taken_before + count(*) over best_first as taken
-        from steps
-        inner join last_cell on steps.cell = last_cell.cell
-        window best_first as (
-            partition by steps.cell
-            order by steps.priority desc, {{ uplift.draw('steps.client_id', 'tie') }}, steps.client_id
+            priority,
+            lot,
+            sum(sum(step_cost)) over (order by priority desc, lot) - sum(step_cost) as spent_before,
+            sum(count(*)) over (order by priority desc, lot) - count(*) as taken_before
+        from last_steps
+        group by priority, lot
+    ),
+
+    running as (
+        select
+            last_steps.*,
+            last_cell.spent_before + lots.spent_before + (sum(last_steps.step_cost) over in_lot) as spent,
+            last_cell.taken_before + lots.taken_before + (count(*) over in_lot) as taken
+        from last_steps
+        inner join lots on last_steps.priority = lots.priority and last_steps.lot = lots.lot
+        cross join last_cell
+        window in_lot as (
+            partition by last_steps.priority, last_steps.lot
+            order by {{ tie_break }}, client_id
             rows between unbounded preceding and current row
         )
     )
 
-    select *, 0e0 as spent, 0 as taken from steps
+    select *, 0 as lot, 0e0 as spent, 0 as taken from steps
     where cell > coalesce((select max(cell) from last_cell), -1e18)
     union all
-    select * from last_steps
+    select * from running
     where {{ fits }}
 {% endmacro %}

@@ -20,7 +20,7 @@ logged as (
             arm = {{ k }} as got_offer,
             logged_{{ k }} as propensity,
             case
-                when logged_{{ k }} is null then 'is empty'
+                when logged_{{ k }} is null then 'is empty or not a number'
                 when logged_{{ k }} < 0 or logged_{{ k }} > 1 then 'is outside 0 to 1 (write 0.5, not 50)'
                 when {{ any_offer }} > 1 + 1e-6 then 'adds up to more than 1 over the offers'
                 when logged_{{ k }} = 0 and arm = {{ k }} then 'is 0 for a client who got the offer'

@@ -6,6 +6,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import islice
 from typing import Any, Protocol
 
 import pyarrow as pa
@@ -77,7 +78,7 @@ class Spark:
     def batches(self, relation: Relation) -> pa.RecordBatchReader:
         schema = self.collect(relation.limit(0)).schema
         rows = (row.asDict() for row in relation.toLocalIterator())
-        chunks = iter(lambda: [row for _, row in zip(range(50_000), rows, strict=False)], [])
+        chunks = iter(lambda: list(islice(rows, 50_000)), [])
         return pa.RecordBatchReader.from_batches(
             schema, (pa.RecordBatch.from_pylist(chunk, schema) for chunk in chunks)
         )
