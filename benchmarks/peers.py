@@ -16,7 +16,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from benchmarks.simulation import Scenario
 
-DEFAULT = {"verbose": -1, "random_state": 0}
+DEFAULT = {"verbose": -1, "random_state": 0, "n_jobs": 1}  # scenarios run side by side
 TUNED = DEFAULT | {
     "num_leaves": 8,
     "learning_rate": 0.05,
