@@ -12,7 +12,7 @@ from dbt_uplift.steps.arrays import features
 from tests import reference
 from tests.project import Project
 
-WITH_EFFECT, WITHOUT_EFFECT = 200, 100
+WITH_EFFECT, WITHOUT_EFFECT = 100, 100
 ROWS = 8000
 POPULATION = 50_000
 CAMPAIGNS_PER_PROJECT = 25  # a project parses once, which saves half the time
