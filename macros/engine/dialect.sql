@@ -24,12 +24,12 @@
 {% macro spark__stable_hash(text) -%} cast(conv(substr(md5({{ text }}), 1, 8), 16, 10) as bigint) {%- endmacro %}
 
 
-{# Uniform on (0, 1), many times faster than `stable_hash`, but each engine has its own. #}
-{% macro quick_draw(value) %}{% do return(adapter.dispatch('quick_draw', 'uplift')(value)) %}{% endmacro %}
+{# A whole number below 2^63, many times faster than `stable_hash`, but each engine has its own. #}
+{% macro quick_hash(value) %}{% do return(adapter.dispatch('quick_hash', 'uplift')(value)) %}{% endmacro %}
 
-{% macro default__quick_draw(value) -%} (hash({{ value }}) / 18446744073709551616e0) {%- endmacro %}
+{% macro default__quick_hash(value) -%} cast(hash({{ value }}) >> 1 as bigint) {%- endmacro %}
 
-{% macro spark__quick_draw(value) -%} (xxhash64({{ value }}) / 18446744073709551616e0 + 5e-1) {%- endmacro %}
+{% macro spark__quick_hash(value) -%} shiftrightunsigned(xxhash64({{ value }}), 1) {%- endmacro %}
 
 
 {% macro epoch_days(moment) %}{% do return(adapter.dispatch('epoch_days', 'uplift')(moment)) %}{% endmacro %}

@@ -19,6 +19,12 @@
 {%- endmacro %}
 
 
+{# Uniform on (0, 1), and fixed by the id on one engine. #}
+{% macro quick_draw(id) -%}
+    ({{ uplift.quick_hash(id) }} / 9223372036854775808e0)
+{%- endmacro %}
+
+
 {# Rows as a query, with `columns` mapping each name to its type. No rows give an empty table. #}
 {% macro inline_rows(columns, rows) -%}
     select {% for name, type in columns.items() %}cast(c{{ loop.index }} as {{ type }}) as {{ name }}{{ ', ' if not loop.last }}{% endfor %}

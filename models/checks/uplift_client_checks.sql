@@ -1,19 +1,6 @@
 {% set plan = uplift.plan() %}
 
-with clients as (select * from {{ ref('uplift_clients') }}),
-
-ids as (
-    select
-        {{ uplift.literal(plan.clients.id.name) }} as id_column,
-        count(*) as ids,
-        min(cast(client_id as string)) as example
-    from (
-        select client_id from clients
-        where client_id is not null
-        group by client_id
-        having count(*) > 1
-    ) as repeats
-),
+with ids as ({{ uplift.repeated_ids(ref('uplift_clients'), plan.clients.id) }}),
 
 totals as (
     select
@@ -24,7 +11,7 @@ totals as (
         {% else %}
             0
         {% endif %} as unreadable_eligibility
-    from clients
+    from {{ ref('uplift_clients') }}
 )
 
 select

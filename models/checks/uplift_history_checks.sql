@@ -40,18 +40,7 @@
         from {{ ref('uplift_raw_history') }}
     ),
 
-    repeated as (
-        select
-            {{ uplift.literal(plan.id.name) }} as id_column,
-            count(*) as ids,
-            min(cast(client_id as string)) as example
-        from (
-            select client_id from history
-            where client_id is not null
-            group by client_id, period
-            having count(*) > 1
-        ) as repeats
-    ),
+    repeated as ({{ uplift.repeated_ids('history', plan.id, 'client_id, period') }}),
 
     described_arms as (
         select

@@ -16,6 +16,7 @@ Relation = Any  # what `dbt.ref` returns: a DuckDB relation or a Spark DataFrame
 Transform = Callable[[pa.RecordBatch], pa.RecordBatch]
 
 BATCH_CELLS = 2_000_000
+BATCH_ROWS = 122_880  # of a result: one of DuckDB's row groups
 PROGRESS_SECONDS = 10
 
 log: Callable[[str], None] = AdapterLogger("Uplift").info
@@ -33,8 +34,10 @@ class Engine(Protocol):
     def collect(self, relation: Relation) -> pa.Table:
         """The rows in memory: for aggregates and bounded samples only."""
 
-    def map_batches(self, relation: Relation, transform: Transform, activity: str) -> Any:
-        """A model's result, made batch by batch wherever the rows are."""
+    def map_batches(
+        self, relation: Relation, transform: Transform, activity: str, rows_each: int = 1
+    ) -> Any:
+        """A model's result, made batch by batch wherever the rows are. A row gives `rows_each`."""
 
     def result(self, table: pa.Table) -> Any:
         """A small table as a model's result."""
@@ -51,16 +54,18 @@ class DuckDB:
     def query(self, sql: str) -> Relation:
         return self.session.sql(sql)
 
-    def batches(self, relation: Relation) -> pa.RecordBatchReader:
+    def batches(self, relation: Relation, most_rows: int = BATCH_ROWS) -> pa.RecordBatchReader:
         # An open reader blocks its connection, so it gets one of its own.
         rows = self.session.cursor().sql(relation.sql_query())
-        return rows.to_arrow_reader(min(BATCH_CELLS // len(relation.columns), 100_000))
+        return rows.to_arrow_reader(min(BATCH_CELLS // len(relation.columns), most_rows))
 
     def collect(self, relation: Relation) -> pa.Table:
         return relation.to_arrow_table()
 
-    def map_batches(self, relation: Relation, transform: Transform, activity: str) -> Any:
-        reader = self.batches(relation)
+    def map_batches(
+        self, relation: Relation, transform: Transform, activity: str, rows_each: int = 1
+    ) -> Any:
+        reader = self.batches(relation, BATCH_ROWS // rows_each)
         results = _in_parallel(transform, _with_progress(reader, activity))
         return pa.RecordBatchReader.from_batches(_schema_of(transform, reader.schema), results)
 
@@ -86,7 +91,9 @@ class Spark:
     def collect(self, relation: Relation) -> pa.Table:
         return relation.toArrow()
 
-    def map_batches(self, relation: Relation, transform: Transform, activity: str) -> Any:
+    def map_batches(
+        self, relation: Relation, transform: Transform, activity: str, rows_each: int = 1
+    ) -> Any:
         from pyspark.sql.pandas.types import from_arrow_schema
 
         log(activity)

@@ -4,6 +4,7 @@ A formula evaluates to one row per arm (or offer) and one column per client; a s
 for every arm. No step mixes clients, so a prediction does not depend on its batch.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
@@ -42,25 +43,30 @@ class Column:
 
 
 class Batch:
-    """Clients being scored. Each column is coded, and each formula evaluated, only once."""
+    """Clients being scored. Each column is coded, and each formula evaluated, only once.
 
-    def __init__(self, features: np.ndarray, period: np.ndarray) -> None:
+    A formula's values are let go after their last use, so that the next ones reuse warm memory.
+    """
+
+    def __init__(self, features: np.ndarray, period: np.ndarray, uses: Counter["Formula"]) -> None:
         self.size = len(features)
         self._features = features
         self._period = period
+        self._uses_left = uses.copy()
         self._codes: dict[Column, np.ndarray] = {}
         self._values: dict[Formula, np.ndarray] = {}
 
     def codes(self, column: Column) -> np.ndarray:
         if column not in self._codes:
             values = self._period if column.index == PERIOD else self._features[:, column.index]
-            self._codes[column] = column.encode(values).astype(np.intp)
+            self._codes[column] = column.encode(values)
         return self._codes[column]
 
     def value(self, formula: "Formula") -> np.ndarray:
         if formula not in self._values:
             self._values[formula] = formula.evaluate(self)
-        return self._values[formula]
+        self._uses_left[formula] -= 1
+        return self._values[formula] if self._uses_left[formula] else self._values.pop(formula)
 
 
 class Formula:
@@ -129,31 +135,6 @@ class Operation(Formula):
         return OPERATORS[self.operator](*map(batch.value, self.operands))
 
 
-@dataclass(frozen=True, eq=False)
-class Lookup(Formula):
-    """A value for each arm and each code of one column."""
-
-    column: Column
-    table: np.ndarray
-
-    def evaluate(self, batch: Batch) -> np.ndarray:
-        return self.table.take(batch.codes(self.column), axis=1, mode="clip")
-
-
-@dataclass(frozen=True, eq=False)
-class SumOfProducts(Formula):
-    """The margin of a GLM."""
-
-    intercepts: tuple[float, ...]
-    products: tuple[tuple[Lookup, ...], ...]
-
-    def evaluate(self, batch: Batch) -> np.ndarray:
-        margin = np.repeat(np.array(self.intercepts)[:, None], batch.size, axis=1)
-        for factors in self.products:
-            margin += reduce(np.multiply, (factor.evaluate(batch) for factor in factors))
-        return margin
-
-
 def stack(formulas: Iterable[Formula]) -> Formula:
     return Operation("stack", tuple(formulas))
 
@@ -168,11 +149,22 @@ def predict(
     """Each formula's values as (clients, arms): in the latest period, unless one is given."""
     if period is None:
         period = np.full(len(features), np.inf, np.float32)
-    chunks = []
+    chunks, uses = [], _uses(formulas)
     for start in range(0, max(len(features), 1), CHUNK):
-        batch = Batch(features[start : start + CHUNK], period[start : start + CHUNK])
+        batch = Batch(features[start : start + CHUNK], period[start : start + CHUNK], uses)
         chunks.append([batch.value(formula) for formula in formulas])
     return [np.concatenate(values, axis=1).T for values in zip(*chunks, strict=True)]
+
+
+def _uses(formulas: Iterable[Formula]) -> Counter[Formula]:
+    """How often each formula is asked for, by the caller or as an operand."""
+    uses: Counter[Formula] = Counter()
+    asked = list(formulas)
+    for formula in asked:
+        uses[formula] += 1
+        if uses[formula] == 1 and isinstance(formula, Operation):
+            asked += formula.operands
+    return uses
 
 
 def rounded(values: np.ndarray) -> np.ndarray:

@@ -13,7 +13,8 @@ import numpy as np
 
 from dbt_uplift.learning.fitted import CrossFit, Model, PropensityFit, PropensityModel, Training
 from dbt_uplift.learning.forest import Forest
-from dbt_uplift.learning.formula import Column, Constant, Lookup, Operation, SumOfProducts
+from dbt_uplift.learning.formula import Column, Constant, Operation
+from dbt_uplift.learning.lookups import Lookup, SumOfProducts
 
 FORMAT = 1
 TYPES: dict[str, type] = {

@@ -62,7 +62,7 @@ def predict(
         )
 
     names = [*propensity.needed_columns(history), "outcome", "revenue", "cost", *truths, *compared]
-    return engine.map_batches(history.select(*names), transform, "Predicting the history")
+    return engine.map_batches(history.select(*names), transform, "Predicting the history", offers)
 
 
 def _heldout_scores(

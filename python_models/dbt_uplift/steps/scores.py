@@ -37,7 +37,7 @@ def score(
         control_rate=arrays.single_row(engine, arms.filter("arm = 0"))["mean_outcome"],
     ).with_deciles_of(engine.collect(client_sample.select(*names)))
     rows = clients.select("client_id", "eligible", *names)
-    return engine.map_batches(rows, scorer, "Scoring clients")
+    return engine.map_batches(rows, scorer, "Scoring clients", len(scorer.plan["offers"]))
 
 
 @dataclass(frozen=True)

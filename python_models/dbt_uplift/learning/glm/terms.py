@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dbt_uplift.learning.formula import Formula, Lookup, SumOfProducts, rounded
+from dbt_uplift.learning.formula import Formula, rounded
+from dbt_uplift.learning.lookups import Lookup, SumOfProducts
 from dbt_uplift.learning.rows import Rows
 
 Factor = tuple[int, int]  # a feature's position, and one of its shapes
