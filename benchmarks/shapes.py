@@ -17,7 +17,7 @@ TEN_OFFERS = "* replace (if(arm = 0, 0, 1 + hash(client_id) % 10) as arm)"
 # The history's columns, the clients' columns, the share of the rows, and the file type.
 SHAPES = {
     "weekly job": ("*", "*", 1, "parquet"),
-    "300 features, a fifth of the rows": (f"*, {NOISE}", f"*, {NOISE}", 0.2, "parquet"),
+    "300 features": (f"*, {NOISE}", f"*, {NOISE}", 1, "parquet"),
     "a category of 100,000 levels": (
         *["*, 's' || hash(client_id) % 100000 as shop"] * 2,
         1,

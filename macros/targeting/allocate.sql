@@ -20,7 +20,8 @@
         select * from {{ options }} as options
     {%- else %}
         select * from (
-            select *, row_number() over (partition by client_id order by {{ value }} desc, cost, offer) as preference
+            -- With one key, DuckDB keeps each client's best row and does not sort.
+            select *, row_number() over (partition by client_id order by (-{{ value }}, cost, offer)) as preference
             from {{ options }} as options
         ) as preferences
         where preference = 1

@@ -8,13 +8,25 @@
         select offers.*, {{ from_nothing }} as priority, offers.cost as step_cost
         from {{ options }} as offers
     {%- else %}
-        with running_best as (
+        -- The hull runs from the offer with the best return to the one that gains most. Only those between need sorting.
+        with between_ends as (
+            select options.*
+            from {{ options }} as options
+            inner join (
+                select client_id, max_by(cost, {{ from_nothing }}) as first_cost, max_by(cost, gain) as last_cost
+                from {{ options }} as offers
+                group by client_id
+            ) as ends on options.client_id = ends.client_id
+            where options.cost between least(ends.first_cost, ends.last_cost) and ends.last_cost
+        ),
+
+        running_best as (
             select
                 *,
                 max(gain) over (
                     partition by client_id order by cost, gain desc, offer rows between unbounded preceding and 1 preceding
                 ) as best_cheaper_gain
-            from {{ options }} as options
+            from between_ends
         ),
 
         frontier as (

@@ -4,8 +4,11 @@ models:
   - name: uplift_dr_scores
     description: Each past row's doubly robust score g, for each offer and target.
 
+  - name: uplift_places
+    description: Each supported held-out row's place in each ranking, before the send cost.
+
   - name: uplift_ranked
-    description: The supported held-out rows, ranked by each learner.
+    description: Those places by offer, target and learner, net of the send cost.
 
   - name: uplift_heldout_options
     description: What each offer would be expected to gain on each held-out row, and its doubly robust score.

@@ -24,7 +24,7 @@ PARAMETERS = {
     "cat_smooth": 20,
     "feature_pre_filter": False,
     "enable_bundle": False,
-    "force_col_wise": True,
+    "force_col_wise": True,  # row-wise is faster, but crashes on bins from a made-up reference
     "deterministic": True,
     "num_threads": 1,  # so that scores do not depend on the number of cores
     "verbose": -1,

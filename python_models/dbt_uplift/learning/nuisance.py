@@ -1,5 +1,8 @@
 """Models of the outcome, revenue and cost to expect in each arm."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from dbt_uplift.learning.blending import Candidate, blend, combine
@@ -60,7 +63,8 @@ def conversion_chance(study: Study) -> Formula:
 
 @shared
 def expected_money(study: Study) -> tuple[Formula, Formula]:
-    outcome, *_ = in_parallel(lambda fit: fit(study), [expected_outcome, _unit_revenue])
+    parts: list[Callable[[Study], Any]] = [expected_outcome, _unit_revenue, _cost_parts]
+    outcome, *_ = in_parallel(lambda fit: fit(study), parts)
     revenue, cost = money(study, outcome)
     return revenue, cost.apply("at_least", 0)
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from dbt_uplift.learning.fitted import CrossFit, Model, PropensityFit, PropensityModel, Training
 from dbt_uplift.learning.forest import Forest
-from dbt_uplift.learning.formula import Column, Constant, Operation
+from dbt_uplift.learning.formula import PERIOD, Column, Constant, Operation
 from dbt_uplift.learning.lookups import Lookup, SumOfProducts
 
 FORMAT = 1
@@ -59,7 +59,14 @@ def dumps(fitted: object) -> str:
     return f'{{"format":{FORMAT},"nodes":[{",".join(positions)}]}}'
 
 
-def loads(text: str, cls: type[T]) -> T:
+def features_read(*texts: str) -> list[int]:
+    """The positions of the features that any of these stored objects looks at."""
+    nodes = (node for text in texts for node in json.loads(text)["nodes"])
+    return sorted({node["index"] for node in nodes if node["type"] == "column"} - {PERIOD})
+
+
+def loads(text: str, cls: type[T], features: list[int] | None = None) -> T:
+    """Given the positions of some `features`, the object expects only those."""
     document = json.loads(text)
     if document["format"] != FORMAT:
         raise ValueError(
@@ -82,6 +89,8 @@ def loads(text: str, cls: type[T]) -> T:
 
     for node in document["nodes"]:
         node_type = TYPES[node.pop("type")]
+        if node_type is Column and features is not None and node["index"] != PERIOD:
+            node["index"] = features.index(node["index"])
         nodes.append(node_type(**{name: decode(value) for name, value in node.items()}))
     if not isinstance(nodes[-1], cls):
         raise ValueError(f"Expected a stored {cls.__name__}, found a {type(nodes[-1]).__name__}.")

@@ -37,6 +37,7 @@ def train(
         log(f"{'Fitted' if study is pilot else 'Refitted'} {name} on {len(study.rows):,} rows")
         return model
 
+    # The refit comes to need these nuisances. Asked for now, they need not wait for the blend.
     jobs: list[Callable[[], Any]] = [partial(_nuisances, final), partial(fit, final, learner)]
     jobs += [partial(fit, pilot, name) for name in names]
     _, model, *heldout = in_parallel(lambda job: job(), jobs)
@@ -50,10 +51,8 @@ def _thin(campaign: Campaign, limit: int) -> Campaign:
 
 
 def _nuisances(study: Study) -> tuple[Formula, ...]:
-    outcome = nuisance.expected_outcome(study)
-    if study.campaign.revenue is None:
-        return (outcome,)
-    return outcome, *nuisance.expected_money(study)
+    money = () if study.campaign.revenue is None else nuisance.expected_money(study)
+    return nuisance.expected_outcome(study), *money
 
 
 def _model(study: Study, learner: str) -> Model:

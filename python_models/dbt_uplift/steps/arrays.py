@@ -24,6 +24,12 @@ def feature_names(names: Iterable[str]) -> list[str]:
     return matching(names, r"[xc]_f_.*")
 
 
+def features_at(relation: Relation, positions: Iterable[int]) -> list[str]:
+    """Of wide data, a model reads few features, and only those are worth fetching."""
+    names = feature_names(relation.columns)
+    return [names[position] for position in positions]
+
+
 def column(rows: Rows, name: str) -> np.ndarray:
     return np.asarray(rows[name])
 

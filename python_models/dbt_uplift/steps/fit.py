@@ -8,7 +8,8 @@ import pyarrow as pa
 
 from dbt_uplift.engine import Engine, Relation, log
 from dbt_uplift.learning.data import Campaign
-from dbt_uplift.learning.storage import dumps
+from dbt_uplift.learning.fitted import PropensityFit
+from dbt_uplift.learning.storage import dumps, loads
 from dbt_uplift.learning.training import train
 from dbt_uplift.steps import arrays, propensity
 
@@ -26,7 +27,7 @@ def fit(
     recipe = json.loads(arrays.single_row(engine, plan)["plan"])["recipe"]
     learner, *baselines = recipe["learners"]
     campaign = _campaign(engine, training_set, recipe)
-    propensity_model = propensity.load(engine, propensity_fit).model
+    propensity_model = loads(propensity.stored(engine, propensity_fit), PropensityFit).model
     training = train(campaign, propensity_model, learner, baselines, log)
 
     model = {

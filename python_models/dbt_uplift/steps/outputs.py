@@ -11,22 +11,24 @@ from dbt_uplift.outputs.atomic import replacing
 from dbt_uplift.outputs.publish import publish
 from dbt_uplift.outputs.run import Run
 from dbt_uplift.outputs.send_list import write_send_list
-from dbt_uplift.report import Findings, render_html, render_summary
 from dbt_uplift.steps.arrays import single_row
 
 
 def write_outputs(engine: Engine, publication: Relation) -> Any:
     run = Run(engine, **json.loads(single_row(engine, publication)["publication"]))
-    findings = Findings.of(run)
 
-    # Drawing holds one core, and copying tables frees Python for it.
+    # Copying tables frees Python, to load matplotlib and draw meanwhile.
     with ThreadPoolExecutor(1) as pool:
-        page = pool.submit(render_html, findings)
-        files = {"Report": run.output_folder / "report.html", "Copy for BI tools": publish(run)}
-        if run.campaign is not None:
-            files["List to send"] = write_send_list(run, run.campaign)
+        copy = pool.submit(publish, run)
+        from dbt_uplift.report import Findings, render_html, render_summary
+
+        findings = Findings.of(run)
+        page = render_html(findings)
+    files = {"Report": run.output_folder / "report.html", "Copy for BI tools": copy.result()}
+    if run.campaign is not None:
+        files["List to send"] = write_send_list(run, run.campaign)
     with replacing(files["Report"]) as draft:
-        draft.write_text(page.result(), encoding="utf-8")
+        draft.write_text(page, encoding="utf-8")
 
     summary = render_summary(findings, files)
     with replacing(run.output_folder / "summary.txt") as draft:

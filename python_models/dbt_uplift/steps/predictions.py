@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 
 from dbt_uplift.engine import Engine, Relation
-from dbt_uplift.learning.fitted import Training
-from dbt_uplift.learning.storage import loads
+from dbt_uplift.learning.fitted import PropensityFit, Training
+from dbt_uplift.learning.storage import features_read, loads
 from dbt_uplift.steps import arrays, propensity
-from dbt_uplift.steps.support import arm_shares, supported_arms
+from dbt_uplift.steps.support import arm_shares, supported_arms, supported_offers
 
 
 def predict(
@@ -18,8 +18,10 @@ def predict(
 ) -> Any:
     row = arrays.single_row(engine, fit)
     model_id, recipe = row["model_id"], json.loads(row["settings"])
-    training = loads(row["training"], Training)
-    fitted, shares = propensity.load(engine, propensity_fit), arm_shares(engine, arms)
+    parameters = propensity.stored(engine, propensity_fit)
+    read = features_read(row["training"], parameters)
+    training = loads(row["training"], Training, read)
+    fitted, shares = loads(parameters, PropensityFit, read), arm_shares(engine, arms)
     offers = len(recipe["offers"])
     truths = arrays.matching(history.columns, r"truth_\d+")
     compared = arrays.matching(history.columns, r"compared_\d+")
@@ -55,14 +57,15 @@ def predict(
             {name: arrays.for_each_offer(values, offers) for name, values in per_row.items()}
             | {name: arrays.by_offer(values, size) for name, values in per_offer.items()}
             | {
-                "supported": (supported[:, 1:] & supported[:, :1]).ravel(order="F"),
+                "supported": supported_offers(supported).ravel(order="F"),
                 "offer_arm": np.arange(1, offers + 1, dtype=np.int32).repeat(len(batch)),
                 "model_id": arrays.labels(np.zeros(size), [model_id]),
             }
         )
 
-    names = [*propensity.needed_columns(history), "outcome", "revenue", "cost", *truths, *compared]
-    return engine.map_batches(history.select(*names), transform, "Predicting the history", offers)
+    names = propensity.needed_columns(history, read)
+    rows = history.select(*names, "outcome", "revenue", "cost", *truths, *compared)
+    return engine.map_batches(rows, transform, "Predicting the history", offers)
 
 
 def _heldout_scores(

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from dbt_uplift.engine import Engine, Relation
 from dbt_uplift.learning.fitted import PropensityFit
-from dbt_uplift.learning.storage import dumps, loads
+from dbt_uplift.learning.storage import dumps, features_read, loads
 from dbt_uplift.steps import arrays
 from dbt_uplift.steps.support import arm_shares, supported_arms
 
@@ -20,13 +20,13 @@ def fit(engine: Engine, sample: Relation) -> Any:
     return engine.result(pa.table({"parameters": [dumps(fitted)]}))
 
 
-def load(engine: Engine, propensity_fit: Relation) -> PropensityFit:
-    return loads(arrays.single_row(engine, propensity_fit)["parameters"], PropensityFit)
+def stored(engine: Engine, propensity_fit: Relation) -> str:
+    return arrays.single_row(engine, propensity_fit)["parameters"]
 
 
-def needed_columns(history: Relation) -> list[str]:
+def needed_columns(history: Relation, features: list[int]) -> list[str]:
     logged = arrays.matching(history.columns, r"logged_\d+")
-    return [*arrays.feature_names(history.columns), *arrays.SAMPLE_COLUMNS, *logged]
+    return [*arrays.features_at(history, features), *arrays.SAMPLE_COLUMNS, *logged]
 
 
 def of_history(batch: pa.RecordBatch, features: np.ndarray, fitted: PropensityFit) -> np.ndarray:
@@ -39,7 +39,9 @@ def of_history(batch: pa.RecordBatch, features: np.ndarray, fitted: PropensityFi
 
 
 def predict(engine: Engine, history: Relation, propensity_fit: Relation, arms: Relation) -> Any:
-    fitted, shares = load(engine, propensity_fit), arm_shares(engine, arms)
+    parameters = stored(engine, propensity_fit)
+    read = features_read(parameters)
+    fitted, shares = loads(parameters, PropensityFit, read), arm_shares(engine, arms)
 
     def transform(batch: pa.RecordBatch) -> pa.RecordBatch:
         propensity = of_history(batch, arrays.features(batch), fitted)
@@ -50,5 +52,5 @@ def predict(engine: Engine, history: Relation, propensity_fit: Relation, arms: R
             columns[f"supported_{arm}"] = supported[:, arm]
         return pa.record_batch(columns)
 
-    rows = history.select(*needed_columns(history))
+    rows = history.select(*needed_columns(history, read))
     return engine.map_batches(rows, transform, "Weighting the history")

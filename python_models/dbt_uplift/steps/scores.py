@@ -10,13 +10,15 @@ import pyarrow as pa
 from dbt_uplift.engine import Engine, Relation
 from dbt_uplift.learning.data import Scores
 from dbt_uplift.learning.fitted import Model
-from dbt_uplift.learning.storage import loads
+from dbt_uplift.learning.storage import features_read, loads
 from dbt_uplift.steps import arrays
-from dbt_uplift.steps.support import arm_shares, supported_arms
+from dbt_uplift.steps.support import arm_shares, supported_arms, supported_offers
 
 SEGMENTS = ["lost cause", "sure thing", "persuadable", "sleeping dog"]
 # An uplift counts once it is this part of the control's conversion rate.
 NOTABLE_UPLIFT = 0.1
+# Further digits are noise, and would double the size of the table.
+DECIMALS = 8
 
 
 def score(
@@ -28,16 +30,25 @@ def score(
     arms: Relation,
 ) -> Any:
     row = arrays.single_row(engine, active_model)
-    names = arrays.feature_names(clients.columns)
+    read = features_read(row["parameters"])
+    names = arrays.features_at(clients, read)
+    control = arrays.single_row(engine, arms.filter("arm = 0"))
     scorer = Scorer(
-        model=loads(row["parameters"], Model),
+        model=loads(row["parameters"], Model, read),
         model_id=row["model_id"],
         plan=json.loads(arrays.single_row(engine, plan)["plan"]),
         arm_shares=arm_shares(engine, arms),
-        control_rate=arrays.single_row(engine, arms.filter("arm = 0"))["mean_outcome"],
-    ).with_deciles_of(engine.collect(client_sample.select(*names)))
+        control_rate=control["mean_outcome"],
+        decimals=_decimals(control["mean_square_outcome"], control["mean_square_profit"]),
+    ).with_deciles_of(engine.collect(client_sample.select("client_id", *names)))
     rows = clients.select("client_id", "eligible", *names)
     return engine.map_batches(rows, scorer, "Scoring clients", len(scorer.plan["offers"]))
+
+
+def _decimals(*mean_squares: float | None) -> int:
+    """More than `DECIMALS` if the outcome or the money comes in tiny units."""
+    smallest = min(filter(None, mean_squares), default=1) ** 0.5
+    return DECIMALS + max(0, int(-np.log10(smallest)))
 
 
 @dataclass(frozen=True)
@@ -47,6 +58,7 @@ class Scorer:
     plan: dict[str, Any]
     arm_shares: np.ndarray
     control_rate: float
+    decimals: int
     decile_cuts: np.ndarray | None = None  # (9, K)
 
     def with_deciles_of(self, sample: pa.Table) -> "Scorer":
@@ -60,7 +72,7 @@ class Scorer:
         scores = self._net_scores(batch)
         offers = len(self.plan["offers"])
         size = len(batch) * offers
-        supported = supported_arms(scores.propensity, self.arm_shares)
+        supported = supported_offers(supported_arms(scores.propensity, self.arm_shares))
         return pa.record_batch(
             {
                 "client_id": arrays.for_each_offer(batch["client_id"], offers),
@@ -72,7 +84,7 @@ class Scorer:
                 "expected_cost": arrays.by_offer(scores.expected_cost, size),
                 "decile": self._deciles(scores).ravel(order="F"),
                 "segment": self._segments(scores),
-                "supported": (supported[:, 1:] & supported[:, :1]).ravel(order="F"),
+                "supported": supported.ravel(order="F"),
                 "eligible": arrays.for_each_offer(batch["eligible"], offers),
                 "model_id": arrays.labels(np.zeros(size), [self.model_id]),
             }
@@ -85,11 +97,14 @@ class Scorer:
         cost = (
             np.zeros_like(scores.uplift) if scores.expected_cost is None else scores.expected_cost
         )
-        if not self.plan["has_revenue"] or scores.profit_uplift is None:
-            return replace(scores, expected_cost=cost + send_cost, profit_uplift=None, ipc=None)
-        return replace(
-            scores, expected_cost=cost + send_cost, profit_uplift=scores.profit_uplift - send_cost
-        )
+        net = {"uplift": scores.uplift, "baseline": scores.baseline}
+        net["expected_cost"] = cost + send_cost
+        if self.plan["has_revenue"] and scores.profit_uplift is not None:
+            net["profit_uplift"] = scores.profit_uplift - send_cost
+            if scores.ipc is not None:
+                net["ipc"] = scores.ipc
+        rounded = {name: values.round(self.decimals) for name, values in net.items()}
+        return Scores(propensity=scores.propensity, **rounded)
 
     @staticmethod
     def _gains(scores: Scores) -> np.ndarray:

@@ -14,3 +14,8 @@ def arm_shares(engine: Engine, arms: Relation) -> np.ndarray:
 
 def supported_arms(propensity: np.ndarray, shares: np.ndarray) -> np.ndarray:
     return propensity >= LEAST_RELATIVE_PROPENSITY * shares
+
+
+def supported_offers(arms: np.ndarray) -> np.ndarray:
+    """An offer is compared with the control, so it needs both."""
+    return arms[:, 1:] & arms[:, :1]
