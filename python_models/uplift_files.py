@@ -4,7 +4,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from dbt_uplift import __version__, files
-from dbt_uplift.engine import engine_for
+from dbt_uplift.engine import engine_for, log
 
 
 def model(dbt, session):
@@ -19,5 +19,5 @@ def model(dbt, session):
         )
         return engine.result(pa.table({"problem": [problem]}))
     return engine.result(
-        files.prepare_all(json.loads(given["settings"]), Path(given["cache_folder"]))
+        files.prepare_all(json.loads(given["settings"]), Path(given["cache_folder"]), log)
     )

@@ -81,6 +81,14 @@ def test_order_names_labels_and_currency_change_no_score(
     assert_sound(project)
 
 
+def test_tiny_units_lose_no_digits(project, clean):
+    history = campaign()
+    history[["revenue", "cost"]] *= 2.0**-40
+    project.run(history=project.save(history), **SETTINGS | MONEY)
+    money = NUMBERS[2:]
+    np.testing.assert_allclose(project.scores()[money] * 2.0**40, clean[money], atol=1e-6)
+
+
 def test_other_spellings_of_the_same_campaign(project, clean):
     history = campaign()
     history = history.assign(
@@ -191,3 +199,13 @@ def test_a_strong_honest_predictor_runs_and_oddities_only_warn(project):
     one_armed = project.frame("from uplift_calibration where learner = 'lonely'")
     assert one_armed.observed.isna().all() and one_armed.reason.notna().all()
     assert_sound(project)
+
+
+@pytest.mark.slow
+def test_a_wide_file_whose_one_row_group_outgrows_the_memory_limit(project):
+    history = campaign(200_000)
+    noise = np.random.default_rng(0).normal(size=(len(history), 300))
+    history = history.join(pd.DataFrame(noise).add_prefix("noise_"))
+    project.environment["UPLIFT_MEMORY"] = "500MB"
+    project.run(history=project.save(history), **SETTINGS | MONEY | {"features": "all"})
+    assert np.sqrt(np.mean((project.scores().uplift - true_uplift(history)) ** 2)) < 0.02

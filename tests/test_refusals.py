@@ -150,3 +150,22 @@ def test_clients_who_lack_a_feature(project):
     clients = project.save(people(10).rename(columns={"visits": "visit"}), "clients.parquet")
     message = project.refusal(history=project.save(campaign()), clients=clients, **SETTINGS)
     assert_names(message, '"visits", which uplift_clients lacks. Did you mean "visit"?')
+
+
+@pytest.mark.parametrize(
+    "id_of",
+    [
+        "(n - 2000)::int",
+        "n * 2251799813685248",
+        "n::ubigint + 18446744073709000000",
+        "md5(n::text)",
+    ],
+)
+def test_only_ids_that_repeat_are_counted_as_duplicates(demo_copy, id_of):
+    rows = "select unnest(range(4000) || [0, 31, 31, 1999, 3999]) as n"
+    clients = demo_copy.folder / "clients.parquet"
+    demo_copy.rows(f"""copy (
+        select one.* replace ({id_of} as client_id)
+        from ({rows}), (from uplift_demo_clients limit 1) as one
+    ) to '{clients}'""")
+    assert "Among the clients to score, 4 ids" in demo_copy.refusal(model="latest", clients=clients)

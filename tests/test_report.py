@@ -23,7 +23,7 @@ FEATURE = "<b>région</b> $x^$"
 LEVEL = "<script>alert(2)</script>"
 CAMPAIGN = "<i>spring</i>"
 PHONE_WIDTH = 390
-EVALUATION = ["effects", "leaderboard", "curves", "calibration", "policies", "ranked"]
+EVALUATION = ["effects", "leaderboard", "curves", "calibration", "policies", "places"]
 
 
 @pytest.fixture(scope="module")

@@ -1,8 +1,10 @@
 import duckdb
 import numpy as np
 import pandas as pd
+import pytest
 from pandas.testing import assert_frame_equal
 
+from tests import reference
 from tests.campaigns import MONEY, SETTINGS, campaign, people
 from tests.invariants import assert_sound
 from tests.project import ROOT
@@ -12,7 +14,7 @@ FORMAT_1 = ROOT / "tests/fixtures/format_1"
 
 def test_a_stored_model_reproduces_its_scores_with_no_history(demo, demo_copy):
     clients = demo_copy.save(demo.frame("from uplift_demo_clients"), "clients.parquet")
-    printed = demo_copy.run(model="latest", clients=clients)
+    printed = demo_copy.dbt("build", model="latest", clients=clients)
     assert "uplift_fit" not in printed and "uplift_history " not in printed
     assert_frame_equal(demo_copy.scores(), demo.scores(), check_exact=True)
     for table in ("uplift_leaderboard", "uplift_balance"):
@@ -34,6 +36,16 @@ def test_another_send_cost_needs_no_training(demo, demo_copy):
     query = "select estimate from uplift_effects where target = 'profit'"
     np.testing.assert_allclose(demo_copy.value(query), demo.value(query) - 0.5)
     assert demo_copy.value("select count(*) from uplift_models") == 1
+
+    rows = demo_copy.frame(
+        "from uplift_dr_scores where is_test and supported and target = 'profit'"
+    )
+    where = "where learner = 'auto' and target = 'profit'"
+    ranking, before = (run.row(f"from uplift_leaderboard {where}") for run in (demo_copy, demo))
+    assert ranking["auuc"] == pytest.approx(reference.auuc(rows.score_0.to_numpy(), rows.g))
+    assert ranking["qini_low"] == pytest.approx(before["qini_low"])
+    predicted = f"select avg(predicted) from uplift_calibration {where}"
+    assert demo_copy.value(predicted) == pytest.approx(demo.value(predicted) - 0.5)
 
 
 def test_what_a_stored_model_cannot_do_is_refused(demo_copy):

@@ -39,6 +39,7 @@
         results=uplift.plan_results(plan, chosen, results, problems) if results else none,
     ) %}
     {% do uplift.refuse(problems) %}
+    {% do uplift.fit_to_memory(plan) %}
     {% do return(plan) %}
 {% endmacro %}
 

@@ -2,6 +2,7 @@
 
 {% set plan = uplift.plan() %}
 {% set settings = uplift.targeting_settings(plan) %}
+{% do uplift.fit_to_memory(plan) %}
 {% set holdout, explore = uplift.number(settings.holdout), uplift.number(settings.explore) %}
 {% set snapshot = {} %}
 {% for feature in plan.features %}

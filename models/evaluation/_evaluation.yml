@@ -170,14 +170,14 @@ models:
 
 unit_tests:
   - name: tied_scores_share_one_place
-    model: uplift_ranked
+    model: uplift_places
     overrides:
       macros:
-        uplift.plan: {learners: [auto], compare: [], clients_recur: true}
+        uplift.plan: {offers: [voucher], send_cost: [0], targets: [outcome], learners: [auto], compare: [], clients_recur: true}
     given:
-      - input: ref('uplift_effects')
+      - input: ref('uplift_fit')
         format: sql
-        rows: select 'm' as model_id, 'voucher' as offer, 'outcome' as target
+        rows: select 'm' as model_id
       - input: ref('uplift_dr_scores')
         format: sql
         rows: |

@@ -1,8 +1,12 @@
 """The building blocks against independent references."""
 
+from math import prod
+
 import lightgbm
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
@@ -11,6 +15,7 @@ from dbt_uplift.learning.boosting import PARAMETERS, to_forest, to_matrix
 from dbt_uplift.learning.formula import MISSING, Column, predict
 from dbt_uplift.learning.glm.shrinkage import solve
 from dbt_uplift.learning.links import LOGIT
+from dbt_uplift.learning.lookups import Lookup, SumOfProducts
 from dbt_uplift.learning.regression import Regression
 from dbt_uplift.learning.rows import Rows, thin
 from tests.learning.campaigns import rmse, sample_of
@@ -47,6 +52,31 @@ def test_a_forest_predicts_what_lightgbm_does(rng, n_arms):
     assert by_arm[np.arange(5_000), arm] == pytest.approx(
         booster.predict(to_matrix(rows)), abs=1e-4
     )
+
+
+@settings(max_examples=40, derandomize=True, deadline=None, database=None)
+@given(
+    n_edges=st.lists(st.sampled_from([1, 2, 9, 127, 251]), min_size=1, max_size=12),
+    n_arms=st.integers(1, 4),
+    n_products=st.integers(0, 30),
+)
+def test_grids_add_up_as_their_terms_do(n_edges, n_arms, n_products):
+    rng = np.random.default_rng(n_edges)
+    columns = [Column(i, tuple(np.linspace(0, 1, n + 2)[1:-1])) for i, n in enumerate(n_edges)]
+    x = rng.random((500, len(columns)))
+    x[rng.random(x.shape) < 0.1] = np.nan
+    products = tuple(
+        tuple(
+            Lookup(column, rng.normal(size=(rng.choice([1, n_arms]), column.n_codes)))
+            for column in rng.choice(columns, rng.integers(1, 4))
+        )
+        for _ in range(n_products)
+    )
+    expected = np.zeros((n_arms, 500)) + np.arange(n_arms)[:, None]
+    for product in products:
+        expected += prod(f.table[:, f.column.encode(x[:, f.column.index])] for f in product)
+    (margin,) = predict([SumOfProducts(tuple(range(n_arms)), products)], x)
+    np.testing.assert_allclose(margin.T, expected, atol=1e-12)
 
 
 def test_the_solver_is_ridge_regression(rng):

@@ -8,7 +8,7 @@ import pytest
 from benchmarks.simulators import large_category
 from dbt_uplift.learning.fitted import Model, PropensityFit, Training
 from dbt_uplift.learning.propensity import fit_propensity
-from dbt_uplift.learning.storage import dumps, loads
+from dbt_uplift.learning.storage import dumps, features_read, loads
 from tests.learning.campaigns import fit_scenario, rows_of
 
 
@@ -53,3 +53,15 @@ print(sorted({"lightgbm", "pandas", "scipy", "sklearn"} & set(sys.modules)))
 """
     command = [sys.executable, "-c", script]
     assert subprocess.check_output(command, input=dumps(fitted[1].model), text=True) == "[]\n"
+
+
+def test_a_model_needs_only_the_features_that_it_reads():
+    scenario = large_category(0)
+    for frame in (scenario.history, scenario.clients):
+        frame.insert(0, "constant", 1.0)
+    _, training, clients = fit_scenario(scenario, baselines=[])
+    text = dumps(training.model)
+    read = features_read(text)
+    assert read[0] > 0
+    narrow = loads(text, Model, read).score(clients[:, read])
+    assert np.array_equal(narrow.uplift, training.model.score(clients).uplift)

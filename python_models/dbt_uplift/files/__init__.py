@@ -1,5 +1,6 @@
 """Users' files as typed Parquet, the one form that the SQL models read."""
 
+from collections.abc import Callable
 from difflib import get_close_matches
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,12 +21,13 @@ PREPARED = pa.schema(
 )
 
 
-def prepare_all(settings: dict[str, Any], cache: Path) -> pa.Table:
+def prepare_all(settings: dict[str, Any], cache: Path, log: Callable[[str], None]) -> pa.Table:
     """A row for each input that is a file. A problem is a row too, so it prints as a sentence."""
     rows = []
     for name, given in settings["files"].items():
         row: dict[str, Any] = {"input": name, "path": given, "is_one_file": False}
         if "://" not in given:
+            log(f"Reading {given}")
             try:
                 path = prepare(Path(given), Columns.of(settings), cache / f"{name}.parquet")
                 row |= {"path": str(path), "is_one_file": path.is_file()}

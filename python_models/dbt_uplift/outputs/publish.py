@@ -4,7 +4,7 @@ from pathlib import Path
 
 import duckdb
 
-from dbt_uplift.engine import DuckDB
+from dbt_uplift.engine import DuckDB, log
 from dbt_uplift.outputs.atomic import replacing
 from dbt_uplift.outputs.run import Run
 from dbt_uplift.sql import literal
@@ -25,6 +25,8 @@ def publish(run: Run) -> Path:
         try:
             local.execute("begin")
             for name in names:
+                if name in CLIENT_TABLES:
+                    log(f"Copying {name} for BI tools")
                 _copy(run, local, name)
             local.execute("commit")
             _write_parquet(run, local, names if run.parquet else [])

@@ -39,16 +39,16 @@ def score(
         plan=json.loads(arrays.single_row(engine, plan)["plan"]),
         arm_shares=arm_shares(engine, arms),
         control_rate=control["mean_outcome"],
-        decimals=_decimals(control["mean_square_outcome"], control["mean_square_profit"]),
+        outcome_decimals=_decimals(control["mean_square_outcome"]),
+        money_decimals=_decimals(control["mean_square_profit"]),
     ).with_deciles_of(engine.collect(client_sample.select("client_id", *names)))
     rows = clients.select("client_id", "eligible", *names)
     return engine.map_batches(rows, scorer, "Scoring clients", len(scorer.plan["offers"]))
 
 
-def _decimals(*mean_squares: float | None) -> int:
-    """More than `DECIMALS` if the outcome or the money comes in tiny units."""
-    smallest = min(filter(None, mean_squares), default=1) ** 0.5
-    return DECIMALS + max(0, int(-np.log10(smallest)))
+def _decimals(mean_square: float | None) -> int:
+    """More than `DECIMALS` for what comes in tiny units."""
+    return DECIMALS + int(-np.log10(min(mean_square or 1, 1)) / 2)
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,8 @@ class Scorer:
     plan: dict[str, Any]
     arm_shares: np.ndarray
     control_rate: float
-    decimals: int
+    outcome_decimals: int
+    money_decimals: int
     decile_cuts: np.ndarray | None = None  # (9, K)
 
     def with_deciles_of(self, sample: pa.Table) -> "Scorer":
@@ -97,14 +98,17 @@ class Scorer:
         cost = (
             np.zeros_like(scores.uplift) if scores.expected_cost is None else scores.expected_cost
         )
-        net = {"uplift": scores.uplift, "baseline": scores.baseline}
-        net["expected_cost"] = cost + send_cost
+        money = {"expected_cost": cost + send_cost}
         if self.plan["has_revenue"] and scores.profit_uplift is not None:
-            net["profit_uplift"] = scores.profit_uplift - send_cost
+            money["profit_uplift"] = scores.profit_uplift - send_cost
             if scores.ipc is not None:
-                net["ipc"] = scores.ipc
-        rounded = {name: values.round(self.decimals) for name, values in net.items()}
-        return Scores(propensity=scores.propensity, **rounded)
+                money["ipc"] = scores.ipc
+        return Scores(
+            uplift=scores.uplift.round(self.outcome_decimals),
+            baseline=scores.baseline.round(self.outcome_decimals),
+            propensity=scores.propensity,
+            **{name: values.round(self.money_decimals) for name, values in money.items()},
+        )
 
     @staticmethod
     def _gains(scores: Scores) -> np.ndarray:
