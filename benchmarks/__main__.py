@@ -8,5 +8,5 @@ BENCHMARKS = ["accuracy", "coverage", "speed", "shapes", "cluster"]
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="name", help=f"of {', '.join(BENCHMARKS)}")
-    for name in parser.parse_args().names or ["accuracy", "coverage", "speed"]:
+    for name in parser.parse_args().names or ["accuracy", "coverage", "speed", "shapes"]:
         import_module(f"benchmarks.{name}").main()

@@ -5,7 +5,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -64,6 +64,10 @@ def measure(args: list[Any], env: dict[str, str] | None = None) -> Usage:
     if done.returncode:
         raise RuntimeError(done.stdout[-3000:] + done.stderr[-3000:])
     return Usage(seconds, int(done.stdout.split()[-1]) * 1024 / 1e9)
+
+
+def print_usage(title: str, measured: dict[str, Usage]) -> None:
+    print_table(title, pd.DataFrame({name: asdict(usage) for name, usage in measured.items()}).T)
 
 
 def print_table(title: str, table: pd.DataFrame) -> None:

@@ -1,20 +1,23 @@
 """Whole-process time and peak memory of plain `dbt run`, with the peer in the same run."""
 
 import sys
-from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from benchmarks import weekly_data
-from benchmarks.harness import MONEY, ROLES, Usage, fresh_project, measure, print_table
+from benchmarks.harness import MONEY, ROLES, Usage, fresh_project, measure, print_table, print_usage
 from tests.project import Project
 
 SETTINGS = ROLES | MONEY | {"id": "client_id"}
 
 
 def main() -> None:
+    history, clients, many, most = weekly_data.history(1), *map(weekly_data.clients, (5, 20, 50))
+    large = SETTINGS | {"history": weekly_data.history(10), "clients": most}
+    warm_up()
+
     measured = {}
     with fresh_project() as project:
         measured["dbt parse"] = measure(**project.process("parse"))
@@ -22,11 +25,6 @@ def main() -> None:
         measured["demo"] = measure(**project.process("run"))
 
     with fresh_project() as project:
-        history, clients, many = (
-            weekly_data.history(1),
-            weekly_data.clients(5),
-            weekly_data.clients(20),
-        )
         measured["weekly job"] = measure(
             **project.process("run", history=history, clients=clients, **SETTINGS)
         )
@@ -36,24 +34,32 @@ def main() -> None:
             **project.process("run", model="latest", clients=many)
         )
         measured["20M from a stored model, causalml"] = peer(project, many)
-
-    with fresh_project() as project:
-        large = {"history": weekly_data.history(10), "clients": weekly_data.clients(50)}
-        measured["10M history, 50M clients"] = measure(**project.process("run", **large | SETTINGS))
-        measured["dbt test on that warehouse"] = measure(
-            **project.process("test", **large | SETTINGS)
+        measured["50M from a stored model"] = measure(
+            **project.process("run", model="latest", clients=most)
         )
 
-    table = pd.DataFrame({name: asdict(usage) for name, usage in measured.items()}).T
-    print_table("Whole processes", table)
+    with fresh_project() as project:
+        measured["10M history, 50M clients"] = measure(**project.process("run", **large))
+        measured["dbt test on that warehouse"] = measure(**project.process("test", **large))
+
+    print_usage("Whole processes", measured)
     pairs = [
         ("weekly job, causalml", "weekly job"),
         ("20M from a stored model, causalml", "20M from a stored model"),
         ("10M history, 50M clients", "weekly job"),
         ("demo", "dbt parse"),
     ]
-    ratios = {f"{one} / {other}": table.seconds[one] / table.seconds[other] for one, other in pairs}
+    ratios = {
+        f"{one} / {other}": measured[one].seconds / measured[other].seconds for one, other in pairs
+    }
     print_table("Ratios of time", pd.Series(ratios, name="ratio").to_frame())
+
+
+def warm_up() -> None:
+    """So that neither side pays for compiling its libraries or first reading them from disk."""
+    with fresh_project() as project:
+        measure(**project.process("run"))
+    measure(args=[sys.executable, "-c", "import benchmarks.weekly_peer"])
 
 
 def peer(project: Project, *files: Path) -> Usage:
