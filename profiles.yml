@@ -7,7 +7,7 @@ uplift:
       threads: 2
       config_options:
         # Past this limit DuckDB spills to disk, so memory does not follow the number of clients.
-        memory_limit: "{{ env_var('UPLIFT_MEMORY', '2GB') }}"
+        memory_limit: "{{ env_var('UPLIFT_MEMORY', '1GB') }}"
         checkpoint_threshold: 256MB
         preserve_insertion_order: false
         storage_compatibility_version: v1.4.0

@@ -1,19 +1,21 @@
 {#
-    DuckDB spills rows to disk, but not the buffers that each thread holds for each column. So for wide
-    data it reads Parquet a page at a time and, if need be, on fewer threads, for the rest of this run.
+    DuckDB spills rows to disk, but not the buffers that each thread holds. So on many cores or wide data
+    it uses fewer threads, and reads Parquet a page at a time, for the rest of this run.
 #}
 {% macro fit_to_memory(plan) %}
     {% if target.type == 'duckdb' and uplift.is_building() %}
         {% set duckdb = uplift.rows(
             "select current_setting('threads') as threads, parse_formatted_bytes(current_setting('memory_limit')) / 1e6 as megabytes"
         )[0] %}
-        {% set megabytes_per_column = duckdb.megabytes | float / [plan.features | length, 1] | max %}
-        {% set for_row_group, for_page = 16, 1.5 %}
-        {% if megabytes_per_column < for_row_group * duckdb.threads | int %}
-            {% do run_query('set global disable_parquet_prefetching = true') %}
+        {% set threads, megabytes, columns = duckdb.threads | int, duckdb.megabytes | float, plan.features | length %}
+        {# In megabytes for one thread: any query, a column's page, and a column's row group. #}
+        {% set for_query, for_page, for_row_group = 120, 1.5, 16 %}
+        {% set affordable = [megabytes // [for_query, for_page * columns] | max, 1] | max | int %}
+        {% if affordable < threads %}
+            {% do run_query('set global threads = ' ~ affordable) %}
         {% endif %}
-        {% if megabytes_per_column < for_page * duckdb.threads | int %}
-            {% do run_query('set global threads = ' ~ [(megabytes_per_column // for_page) | int, 1] | max) %}
+        {% if megabytes < for_row_group * columns * threads %}
+            {% do run_query('set global disable_parquet_prefetching = true') %}
         {% endif %}
     {% endif %}
 {% endmacro %}
