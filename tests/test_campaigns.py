@@ -55,6 +55,11 @@ def test_roles_are_drawn_with_their_stated_chances(frozen):
     assert 0.9 * 2500 < rows.expected_cost.sum() <= 2500
 
 
+def test_features_are_kept_only_for_clients_who_had_a_chance(frozen):
+    rows = assignments(frozen)
+    assert (rows.features.notna() == (rows.propensity > 0)).all()
+
+
 def test_the_list_to_send_keeps_a_formula_as_text(frozen):
     with (frozen.output / "send_spring%2F26.csv").open() as file:
         listed = list(csv.DictReader(file))

@@ -7,7 +7,7 @@
     {% if is_frozen %}
         {% do log('The campaign "' ~ campaign ~ '" is already frozen. Its assignments stay as they are.', info=true) %}
     {% else %}
-        {% do log('Freezing the campaign "' ~ campaign ~ '", with the features of every client', info=true) %}
+        {% do log('Freezing the campaign "' ~ campaign ~ '"', info=true) %}
     {% endif %}
     {% do return(not is_frozen) %}
 {% endmacro %}

@@ -3,42 +3,61 @@ version: 2
 models:
   - name: uplift_assignments
     description: One row for each frozen campaign and client, kept forever.
-    config: {access: public}
+    config:
+      access: public
+      on_schema_change: append_new_columns
+      contract: {enforced: "{{ (target.type == 'duckdb') | as_bool }}"}
     data_tests:
       - uplift.one_row_per:
           arguments: {columns: [campaign, client_id]}
     columns:
       - name: campaign
+        data_type: varchar
         description: The name in uplift_campaign.
       - name: client_id
+        data_type: varchar
         description: The client's id, as text.
       - name: offer
+        data_type: varchar
         description: The offer to send, or in the holdout, the one withheld. NULL for the role none.
       - name: role
+        data_type: varchar
         description: target, holdout, explore or none.
         data_tests:
           - accepted_values:
               arguments: {values: [target, holdout, explore, none]}
       - name: is_sent
+        data_type: boolean
         description: True for the roles target and explore.
       - name: propensity
+        data_type: double
         description: The client's chance of being sent that offer, or for the role none, each offer.
       - name: expected_uplift
+        data_type: double
         description: The offer's promised change in the outcome.
       - name: expected_profit
+        data_type: double
         description: The offer's promised extra profit.
       - name: expected_cost
+        data_type: double
         description: The offer's expected spend.
       - name: send_cost
+        data_type: double
         description: The offer's cost on sending.
       - name: baseline
+        data_type: double
         description: Expected outcome with no offer.
       - name: model_id
+        data_type: varchar
         description: The model that chose the audience.
       - name: assigned_at
+        data_type: timestamp
         description: When the campaign was frozen.
       - name: features
-        description: The client's features when it was frozen, as JSON, for the next training.
+        data_type: varchar
+        description: The client's features when it was frozen, as JSON, for the next training. NULL with a propensity of 0.
+        # DuckDB's own choice is slower and over twice the size. Only a contract can name another.
+        constraints: [{type: custom, expression: using compression zstd}]
         config: {meta: {unpublished: true}}
 
   - name: uplift_readout

@@ -2,7 +2,11 @@
 
 {% set plan = uplift.plan() %}
 {% set settings = uplift.targeting_settings(plan) %}
-{% do uplift.fit_to_memory(plan) %}
+{% set should_freeze = uplift.should_freeze(settings.campaign) %}
+{% if should_freeze %}
+    {# The JSON is built beside a join, which takes most of the memory. #}
+    {% do uplift.fit_to_memory(plan, for_column=4) %}
+{% endif %}
 {% set holdout, explore = uplift.number(settings.holdout), uplift.number(settings.explore) %}
 {% set snapshot = {} %}
 {% for feature in plan.features %}
@@ -20,8 +24,6 @@ roles as (
         draws.client_id,
         draws.model_id,
         draws.baseline,
-        draws.eligible,
-        audience.client_id is not null as is_in_audience,
         coalesce(audience.offer, draws.offer) as offer,
         coalesce(audience.expected_uplift, draws.uplift) as expected_uplift,
         coalesce(audience.expected_profit, draws.profit_uplift) as expected_profit,
@@ -30,7 +32,12 @@ roles as (
             when audience.client_id is null then if(draws.eligible and draws.is_drawn, 'explore', 'none')
             when {{ uplift.draw('draws.client_id', 'holdout:' ~ settings.campaign) }} < {{ holdout }} then 'holdout'
             else 'target'
-        end as role
+        end as role,
+        case
+            when audience.client_id is not null then 1 - {{ holdout }}
+            when draws.eligible then {{ explore }} / {{ plan.offers | length }}
+            else 0e0
+        end as propensity
     from draws
     left join {{ ref('uplift_audience') }} as audience on draws.client_id = audience.client_id
 )
@@ -41,11 +48,7 @@ select
     if(roles.role = 'none', null, roles.offer) as offer,
     roles.role,
     roles.role in ('target', 'explore') as is_sent,
-    case
-        when roles.is_in_audience then 1 - {{ holdout }}
-        when roles.eligible then {{ explore }} / {{ plan.offers | length }}
-        else 0e0
-    end as propensity,
+    roles.propensity,
     {% for column in ['expected_uplift', 'expected_profit', 'expected_cost'] %}
         if(roles.role = 'none', null, roles.{{ column }}) as {{ column }},
     {% endfor %}
@@ -53,8 +56,9 @@ select
     roles.baseline,
     roles.model_id,
     cast(current_timestamp as timestamp) as assigned_at,
-    {{ uplift.json_object(snapshot) }} as features
+    -- A client who had no chance of an offer is never trained on.
+    if(roles.propensity > 0, {{ uplift.json_object(snapshot) }}, null) as features
 from roles
 inner join {{ ref('uplift_clients') }} as clients on roles.client_id = clients.client_id
 inner join offers on roles.offer = offers.offer
-where {{ 'true' if uplift.should_freeze(settings.campaign) else 'false' }}
+where {{ 'true' if should_freeze else 'false' }}
