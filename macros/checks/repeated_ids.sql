@@ -14,7 +14,7 @@
         select client_id from {{ relation }}
         where client_id is not null and ({{ number }} >> 5) in (
             select number >> 5 from (select {{ number }} as number from {{ relation }}) as numbered
-            group by 1
+            group by number >> 5
             having bit_count(bit_or(cast(1 as bigint) << cast(number & 31 as int))) < count(*)
         )
         group by {{ keys }}

@@ -47,7 +47,8 @@ class UpliftSparkAdapter(SparkAdapter):
 
 
 Plugin = AdapterPlugin(
-    adapter=UpliftSparkAdapter,
+    # dbt-spark's adapter misses the protocol too, which mypy sees only once it is installed.
+    adapter=UpliftSparkAdapter,  # type: ignore[arg-type, unused-ignore]
     credentials=UpliftSparkCredentials,
     include_path=str(Path(__file__).parents[2] / "include" / "upliftspark"),
     dependencies=["spark"],
