@@ -1,6 +1,7 @@
 import subprocess
 import sys
 
+import duckdb
 import pandas as pd
 import pytest
 import sqlalchemy
@@ -33,6 +34,23 @@ def test_sqlalchemy_reads_the_published_file_as_superset_does(demo):
         assert count == 20_000
         assert all(comments.scalars().all())
     engine.dispose()
+
+
+@pytest.mark.parametrize("last_segment", ["it's one value", "another", None])
+def test_the_copy_equals_the_warehouse_when_text_barely_varies(demo_copy, last_segment):
+    with duckdb.connect(demo_copy.warehouse) as warehouse:
+        warehouse.execute(
+            "update uplift_scores set segment = if(rowid = 19999, ?, 'it''s one value')",
+            [last_segment],
+        )
+    demo_copy.dbt("run", "--select", "uplift_publication+", parquet=True)
+
+    expected = demo_copy.scores()
+    with duckdb.connect(demo_copy.output / "uplift.duckdb", read_only=True) as copy:
+        for source in ("uplift_scores", f"'{demo_copy.output}/parquet/uplift_scores.parquet'"):
+            published = copy.sql(f"from {source} order by client_id").df()
+            pd.testing.assert_frame_equal(published, expected)
+    assert expected.segment.nunique(dropna=False) == len({"it's one value", last_segment})
 
 
 def test_parquet_is_an_option_and_never_goes_stale(demo_copy):

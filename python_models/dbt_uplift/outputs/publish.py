@@ -39,12 +39,20 @@ def _copy(run: Run, local: duckdb.DuckDBPyConnection, name: str) -> None:
     table = run.tables[name]
     columns = ", ".join(table["columns"])
     if run.warehouse:
-        rows = run.select(name, columns)
+        source = f"({run.select(name, columns)})"
     else:
         local.register("collected", run.read(name, columns))
-        rows = "from collected"
+        source = "collected"
+    rows = local.sql(f"from {source}")
+    constants = _constant_texts(rows) if name in CLIENT_TABLES else {}
+    declared = ", ".join(
+        f"{column} {kind}" + (f" as ({literal(constants[column])})" if column in constants else "")
+        for column, kind in zip(rows.columns, rows.types, strict=True)
+    )
+    stored = ", ".join(column for column in rows.columns if column not in constants)
     statements = [
-        f"create table uplift_draft.{name} as {rows}",
+        f"create table uplift_draft.{name} ({declared})",
+        f"insert into uplift_draft.{name} select {stored} from {source}",
         f"comment on table uplift_draft.{name} is {literal(table['description'])}",
         *(
             f"comment on column uplift_draft.{name}.{column} is {literal(description)}"
@@ -52,6 +60,17 @@ def _copy(run: Run, local: duckdb.DuckDBPyConnection, name: str) -> None:
         ),
     ]
     local.execute(";".join(statements))
+
+
+def _constant_texts(rows: duckdb.DuckDBPyRelation) -> dict[str, str]:
+    """Columns such as `model_id`. Text is slow to write, so these become generated columns."""
+    return {
+        column: value
+        for first_row in rows.limit(1).fetchall()
+        for column, value in zip(rows.columns, first_row, strict=True)
+        if isinstance(value, str)
+        and not rows.filter(f"{column} is distinct from {literal(value)}").limit(1).fetchall()
+    }
 
 
 def _write_parquet(run: Run, local: duckdb.DuckDBPyConnection, names: list[str]) -> None:
