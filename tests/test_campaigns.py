@@ -74,6 +74,7 @@ def test_nothing_is_frozen_without_a_name(demo):
     assert not list(demo.output.glob("*.csv"))
 
 
+@pytest.mark.slow
 def test_a_frozen_campaign_never_changes(frozen, later):
     new_data = {"clients": later.save(CLIENTS.head(500), "clients.parquet"), "holdout": 0.5}
     printed = later.dbt("run", "--full-refresh", **frozen.settings | FREEZE | new_data)

@@ -42,6 +42,7 @@ def clean(tmp_path_factory):
     seed=st.integers(0, 99),
     scale=st.sampled_from([100, 0.01, 7]),
 )
+@pytest.mark.slow
 def test_order_names_labels_and_currency_change_no_score(
     clean, tmp_path_factory, names, labels, seed, scale
 ):

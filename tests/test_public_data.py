@@ -11,6 +11,8 @@ HILLSTROM = {
     "features": "all",
 }
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_voucher_case_study(project, public_data):
     project.run(
