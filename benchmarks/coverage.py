@@ -40,7 +40,7 @@ def one_campaign(project: Project, seed: int) -> dict[str, object]:
     project.dbt(
         "run",
         "--select",
-        "+uplift_leaderboard +uplift_client_features",
+        "+uplift_effects +uplift_leaderboard +uplift_client_features",
         history=project.save(scenario.history[[*scenario.features, "arm", "outcome"]]),
         clients=project.save(scenario.clients, "clients.parquet"),
         baselines=[],
