@@ -1,14 +1,17 @@
 """Files as people save them."""
 
+from dataclasses import replace
 from datetime import datetime
 
+import duckdb
 import openpyxl
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dbt_uplift.files import prepare
+from dbt_uplift.files import parquet_scan, prepare
 from dbt_uplift.files.columns import Columns, UnreadableFile
 
 COLUMNS = Columns(named=frozenset({"id", "arm"}), id="id", labels=frozenset({"arm"}))
@@ -127,3 +130,54 @@ def test_a_workbook_is_read_from_the_sheet_with_the_data(tmp_path):
 def test_amounts_survive_any_locale(tmp_path_factory, cents, marks):
     written = [f"{value / 100:,.2f}".translate(str.maketrans(",.", marks)) for value in cents]
     assert column(tmp_path_factory.mktemp("amounts"), *written) == [value / 100 for value in cents]
+
+
+def scan(path, selected="*"):
+    return duckdb.sql(f"select {selected} from {parquet_scan(path)}").to_arrow_table().to_pylist()
+
+
+def save_parquet(path, **row):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    pq.write_table(pa.Table.from_pylist([row]), path)
+
+
+@pytest.mark.parametrize("name", ["a[1]", "a*", "a?", "it's", "city=x", "other=x", "c0=x"])
+def test_a_path_names_one_file_or_folder_and_adds_nothing(tmp_path, name):
+    for stem, city in [("a1", "wrong"), (name, "right")]:
+        folder = tmp_path / stem
+        save_parquet(folder / f"{stem}.parquet", city=city)
+        (folder / f"{stem}.csv").write_text(f"city\n{city}\n")
+    for path in [folder / f"{name}.csv", folder / f"{name}.parquet", folder]:
+        prepared = prepare(path, COLUMNS, tmp_path / "out" / name / f"{name}.parquet")
+        assert scan(prepared) == [{"city": "right"}]
+    assert scan(folder / f"{name}.parquet", "file_row_number") == [{"file_row_number": 0}]
+
+
+@pytest.mark.parametrize("above", ["plain", "a[1]", "other=x", "a=b=c"])
+def test_partitions_inside_a_folder_are_columns(tmp_path, above):
+    save_parquet(tmp_path / above / "data/week=3/part.parquet", city="Köln")
+    assert scan(tmp_path / above / "data") == [{"city": "Köln", "week": 3}]
+
+
+@pytest.mark.parametrize("above", ["City=x", "week=9"])
+def test_a_folder_above_partitions_may_not_replace_a_column(tmp_path, above):
+    save_parquet(tmp_path / above / "data/week=3/part.parquet", city="Köln")
+    with pytest.raises(UnreadableFile, match="would replace its column"):
+        prepare(tmp_path / above / "data", COLUMNS, tmp_path / "out.parquet")
+
+
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        (["12", " 13", "", "NA"], ["12", "13", None, "NA"]),
+        (["12.0", "", "-10.0"], ["12", None, "-10"]),
+        (["1.0", "1.5"], ["1.0", "1.5"]),
+        (["1.0"] * 110_000 + ["2"], ["1.0"] * 110_000 + ["2"]),
+        (["1.234", "su\u0308d"], ["1.234", "süd"]),
+        (["01/02/2026"], ["01/02/2026"]),
+    ],
+)
+def test_a_column_known_as_text_stays_text(tmp_path, values, expected):
+    content = "id;X\n" + "".join(f"1;{value}\n" for value in values)
+    rows = read(tmp_path, content, columns=replace(COLUMNS, texts=frozenset({"x"})))
+    assert [row["X"] for row in rows] == expected

@@ -9,7 +9,7 @@ from typing import Any
 import duckdb
 import pandas as pd
 
-from dbt_uplift.files import prepare
+from dbt_uplift.files import parquet_scan, prepare
 from dbt_uplift.files.columns import Columns
 
 SAMPLE_ROWS = 50_000
@@ -90,7 +90,7 @@ def guess_settings(history: Path) -> dict[str, Any]:
 def _first_rows(history: Path) -> pd.DataFrame:
     with TemporaryDirectory() as scratch:
         path = prepare(history, Columns(reads_all=True), Path(scratch) / "history.parquet")
-        return duckdb.connect().read_parquet(str(path)).limit(SAMPLE_ROWS).df()
+        return duckdb.connect().sql(f"from {parquet_scan(path)}").limit(SAMPLE_ROWS).df()
 
 
 def _best_named(names: Iterable[str], words: list[str], in_part: bool) -> str | None:

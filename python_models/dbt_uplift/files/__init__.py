@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from dbt_uplift.files.columns import Columns, UnreadableFile
 from dbt_uplift.files.delimited import read_delimited, tidied
+from dbt_uplift.files.parquet import parquet_scan as parquet_scan
 from dbt_uplift.files.values import write_typed
 from dbt_uplift.files.workbook import sheet_as_csv
 
@@ -84,7 +85,7 @@ def _nearest(path: Path) -> str:
 
 def _check_parquet(connection: duckdb.DuckDBPyConnection, path: Path) -> None:
     try:
-        connection.execute("describe from read_parquet(?)", [str(path)])
+        connection.execute(f"describe from {parquet_scan(path)}")
     except duckdb.Error as error:
         cause = str(error).splitlines()[0]
         raise UnreadableFile(f"is truncated or not Parquet. Export it again. ({cause})") from error

@@ -21,6 +21,7 @@ class Columns:
     labels: frozenset[str] = frozenset()  # stay text, however they look
     excluded: frozenset[str] = frozenset()
     reads_all: bool = True
+    texts: frozenset[str] = frozenset()  # a trained model knows them as text
 
     @classmethod
     def of(cls, settings: dict[str, Any]) -> "Columns":
@@ -35,7 +36,7 @@ class Columns:
     def is_typed(self, name: str) -> bool:
         """A column that nothing reads stays text, and may be as ambiguous as it likes."""
         is_read = name in self.named or (self.reads_all and name not in self.excluded)
-        return is_read and name != self.id and name not in self.labels
+        return is_read and name != self.id and name not in self.labels | self.texts
 
     def count_named(self, cells: Iterable[object]) -> int:
         return len(self.named & {str(cell).strip().lower() for cell in cells})

@@ -1,5 +1,6 @@
 """Giving a text file's columns their types, and writing it as Parquet."""
 
+import glob
 from itertools import compress
 from pathlib import Path
 
@@ -43,7 +44,8 @@ def _cells(table: Delimited, columns: Columns) -> str:
         from (
             select {trimmed}
             from read_csv(
-                {literal(str(table.path))}, auto_detect = false, header = false,
+                {literal(glob.escape(str(table.path)))}, hive_partitioning = false,
+                auto_detect = false, header = false,
                 columns = {{{types}}}, skip = {table.lines_to_skip},
                 delim = {literal(table.delimiter)}, quote = '"', escape = '"'
             )
@@ -61,7 +63,9 @@ def _typed_columns(
     selected = []
     for cell, name in names.items():
         value = f"nfc_normalize({cell})"  # an accent is the same, however it was typed
-        if name.lower() == columns.id:
+        if name.lower() in columns.texts - columns.labels:
+            value = _text(connection, cell)
+        elif name.lower() == columns.id:
             value = _id(connection, evidence, cell)
         elif name.lower() in columns.labels:
             value = _without_point_zero(value)
@@ -88,6 +92,14 @@ def _gather_evidence(
     return dict.fromkeys(cells, Evidence([PLAIN])) | {
         cell: Evidence(list(compress(FORMATS, fit)), example) for cell, fit, example in found
     }
+
+
+def _text(connection: DuckDBPyConnection, cell: str) -> str:
+    """Only if every value is like 12.0 did pandas write whole numbers: 1.0 beside 1.5 is a code."""
+    is_whole = rf"regexp_full_match({cell}, '-?(0|[1-9]\d*)\.0')"
+    if connection.execute(f"select 1 from cells where not {is_whole} limit 1").fetchall():
+        return f"nfc_normalize({cell})"
+    return f"{cell}[:-3]"
 
 
 def _id(connection: DuckDBPyConnection, evidence: str, cell: str) -> str:
