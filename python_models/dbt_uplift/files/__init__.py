@@ -11,6 +11,8 @@ import pyarrow as pa
 
 from dbt_uplift.files.columns import Columns, UnreadableFile
 from dbt_uplift.files.delimited import read_delimited, tidied
+from dbt_uplift.files.encoding import in_utf8
+from dbt_uplift.files.footer import without_footer
 from dbt_uplift.files.parquet import parquet_scan as parquet_scan
 from dbt_uplift.files.values import write_typed
 from dbt_uplift.files.workbook import sheet_as_csv
@@ -63,7 +65,7 @@ def prepare(path: Path, columns: Columns, converted: Path) -> Path:
 def _convert(
     connection: duckdb.DuckDBPyConnection, path: Path, columns: Columns, target: Path, scratch: Path
 ) -> None:
-    table = read_delimited(path, columns, scratch)
+    table = without_footer(read_delimited(in_utf8(path, scratch), columns), columns, scratch)
     try:
         write_typed(connection, table, columns, target)
     except duckdb.InvalidInputException:

@@ -1,20 +1,16 @@
-"""Finding the table in a text file: its encoding, delimiter and header row."""
+"""Finding the table in a text file: its delimiter and header row."""
 
 import csv
 import io
-import shutil
 from collections import Counter
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 from unicodedata import normalize
-
-import chardet
 
 from dbt_uplift.files.columns import Columns, UnreadableFile
 
 DELIMITERS = ",;\t|"
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 HEAD_ROWS = 50
 BLOCK_BYTES = 1 << 20
 
@@ -27,8 +23,7 @@ class Delimited:
     lines_to_skip: int
 
 
-def read_delimited(path: Path, columns: Columns, scratch: Path) -> Delimited:
-    path = _in_utf8(path, scratch)
+def read_delimited(path: Path, columns: Columns) -> Delimited:
     with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
         head = file.read(BLOCK_BYTES)
 
@@ -52,7 +47,7 @@ def read_delimited(path: Path, columns: Columns, scratch: Path) -> Delimited:
 
 
 def tidied(table: Delimited, scratch: Path) -> Delimited:
-    """The slow way, for what DuckDB rejects: mixed line ends, lines of spaces, notes."""
+    """The slow way, for what DuckDB rejects: mixed line ends, lines of spaces."""
     path, width = scratch / "tidied.csv", len(table.header)
     with (
         table.path.open(encoding="utf-8-sig", newline="") as source,
@@ -62,8 +57,7 @@ def tidied(table: Delimited, scratch: Path) -> Delimited:
         writer = csv.writer(target, delimiter=table.delimiter)
         try:
             for row in (row for row in reader if reader.line_num > table.lines_to_skip):
-                is_note = len(row) == 1 and " " in row[0]
-                if is_note or not any(row):
+                if not any(map(str.strip, row)):
                     continue
                 # A header may end in a delimiter that the rows lack, or the other way round.
                 if any(row[width:]) or any(table.header[len(row) :]):
@@ -84,29 +78,3 @@ def _likeness(row: list[str], columns: Columns) -> tuple[int, int]:
     """A header, unlike a title or data, holds the settings' names, and more words than numbers."""
     words = {cell for cell in row if any(map(str.isalpha, cell))}
     return columns.count_named(row), len(words)
-
-
-def _in_utf8(path: Path, scratch: Path) -> Path:
-    sample = _telling_bytes(path)
-    encoding = chardet.detect(sample, max_bytes=len(sample), include_encodings=ENCODINGS)[
-        "encoding"
-    ]
-    if encoding is None:
-        raise UnreadableFile("is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    if encoding == "utf-8":
-        return path
-    converted = scratch / "utf8.csv"
-    with (
-        path.open(encoding=encoding, newline="") as source,
-        converted.open("w", encoding="utf-8", newline="") as target,
-    ):
-        shutil.copyfileobj(source, target)
-    return converted
-
-
-def _telling_bytes(path: Path) -> bytes:
-    """The first lines that are not plain ASCII, which in a large file may come late."""
-    with path.open("rb") as file:
-        first = file.read(BLOCK_BYTES) + file.readline()
-        blocks = chain([first], iter(lambda: file.read(BLOCK_BYTES) + file.readline(), b""))
-        return next((block for block in blocks if not block.isascii()), first)

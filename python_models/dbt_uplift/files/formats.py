@@ -11,7 +11,8 @@ MISSING = r"""(
     '#n/a', '#div/0!', '#value!', '#ref!', '#num!', '#name?'
 )"""
 
-CURRENCY = r"[$€£¥]?[\s\x{a0}]?"
+# A Windows-1252 file with no letters but £ is taken for Windows-1250, where that byte is Ł.
+CURRENCY = r"[$€£Ł¥]?[\s\x{a0}]?"
 SPACES = r" \x{a0}\x{202f}'’"  # noqa: RUF001
 
 
@@ -69,15 +70,17 @@ PLAIN = Format(
 POINT = _number("a number with a decimal point", ".", ",")
 COMMA = _number("a number with a decimal comma", ",", ".")
 TRUTH = Format("true or false", "lower({}) in ('true', 'false')", "{}::boolean")
+# DuckDB takes no space before an offset.
+INSTANT = r"try_cast(regexp_replace({}, ' ([-+][\d:]+)$', '\1') as timestamptz)::timestamp"
 ISO_DATE = Format(
     "a date",
-    r"regexp_matches({}, '^\d{4}[-/]') and try_cast({} as timestamp) is not null",
-    "{}::timestamp",
+    rf"regexp_matches({{}}, '^\d{{4}}[-/]') and {INSTANT} is not null",
+    INSTANT,
 )
 WORDED_DATE = _date(
     "a date in words",
     [day for month in ("%b", "%B") for day in (f"%d {month} %Y", f"{month} %d, %Y")]
-    + ["%d-%b-%y", "%d-%b-%Y"],
+    + ["%d-%b-%y", "%d-%b-%Y", "%Y-%m-%d", "%Y/%m/%d"],  # the last two for AM and PM
 )
 DAY_FIRST = _date("a date with the day first", _numeric_days("%d", "%m"))
 MONTH_FIRST = _date("a date with the month first", _numeric_days("%m", "%d"))

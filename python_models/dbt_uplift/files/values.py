@@ -12,7 +12,6 @@ from dbt_uplift.files.formats import FORMATS, MISSING, PLAIN, Evidence, choose_f
 from dbt_uplift.sql import identifier, literal
 
 SAMPLE_CELLS = 200_000
-TOTALS = "('total', 'totals', 'total:', 'grand total', 'sum')"
 
 
 def write_typed(
@@ -25,21 +24,19 @@ def write_typed(
         typed = _typed_columns(connection, table, columns, evidence)
         connection.execute(f"copy (select {typed} from cells) to {literal(str(target))}")
 
-    connection.execute(f"create or replace view cells as {_cells(table, columns)}")
+    connection.execute("set TimeZone = 'UTC'")  # so a time with no offset stays as written
+    connection.execute(f"create or replace view cells as {_cells(table)}")
     try:
         write(f"(from cells limit {max(1000, SAMPLE_CELLS // len(table.header))})")
     except (ConversionException, InvalidInputException, UnreadableFile):
         write("cells")
 
 
-def _cells(table: Delimited, columns: Columns) -> str:
+def _cells(table: Delimited) -> str:
     """The rows of data, as trimmed text in columns c0, c1, ..."""
     names = [f"c{index}" for index in range(len(table.header))]
     types = ", ".join(f"{name}: 'varchar'" for name in names)
     trimmed = ", ".join(f"nullif(trim({name}), '') as {name}" for name in names)
-    # A few words alone in the first column are a note under the table.
-    is_data = f"coalesce({', '.join([*names[1:], 'null'])}) is not null or not contains(c0, ' ')"
-    is_total = f"lower(c0) in {TOTALS}" if table.header[0].lower() == columns.id else "false"
     return f"""
         from (
             select {trimmed}
@@ -50,7 +47,7 @@ def _cells(table: Delimited, columns: Columns) -> str:
                 delim = {literal(table.delimiter)}, quote = '"', escape = '"'
             )
         )
-        where ({is_data}) and ({is_total}) is not true"""
+        where coalesce({", ".join(names)}) is not null"""
 
 
 def _typed_columns(
