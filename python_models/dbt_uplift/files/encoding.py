@@ -1,6 +1,7 @@
 """A text file in UTF-8, however it was saved."""
 
 import shutil
+from io import StringIO
 from itertools import filterfalse, islice
 from pathlib import Path
 
@@ -16,8 +17,10 @@ ENCODINGS += ["cp1252", "cp1250", "cp1251", "cp1254", "cp932", "cp949", "gb18030
 def in_utf8(path: Path, scratch: Path) -> Path:
     # chardet weighs only its first 16 kB, and plain ASCII pulls it towards English.
     with path.open(encoding="latin-1", newline="") as file:
-        lines = [*file.readlines(16), *islice(filterfalse(str.isascii, file), 1000)]
-    sample = "".join(lines).encode("latin-1")
+        blocks = iter(lambda: file.read(1 << 16) + file.readline(), "")  # faster than lines
+        lines = (line for block in blocks if not block.isascii() for line in StringIO(block, ""))
+        telling = [*file.readlines(16), *islice(filterfalse(str.isascii, lines), 1000)]
+    sample = "".join(telling).encode("latin-1")
     encoding = chardet.detect(sample, include_encodings=ENCODINGS, compat_names=False)["encoding"]
     if encoding is None:
         raise UnreadableFile("is not text. Save it as CSV in UTF-8.")
