@@ -70,8 +70,12 @@ PLAIN = Format(
 POINT = _number("a number with a decimal point", ".", ",")
 COMMA = _number("a number with a decimal comma", ",", ".")
 TRUTH = Format("true or false", "lower({}) in ('true', 'false')", "{}::boolean")
-# DuckDB takes no space before an offset.
-INSTANT = r"try_cast(regexp_replace({}, ' ([-+][\d:]+)$', '\1') as timestamptz)::timestamp"
+# Time zones are slow, so the usual forms go without. DuckDB takes no space before an offset.
+INSTANT = r"""if(
+    strlen({}) = 10 or {} like '____-__-_____:__:__',
+    try_cast({} as timestamp),
+    try_cast(regexp_replace({}, ' ([-+][\d:]+)$', '\1') as timestamptz)::timestamp
+)"""
 ISO_DATE = Format(
     "a date",
     rf"regexp_matches({{}}, '^\d{{4}}[-/]') and {INSTANT} is not null",
