@@ -13,8 +13,3 @@ models:
   uplift:
     +materialized: table
     +schema: "{{ var('uplift_schema', none) }}"
-    # What a new budget, head count or campaign name changes. It runs on its own, with no rescoring.
-    targeting: &targeting
-      +tags: [uplift_targeting]
-    campaigns: *targeting
-    outputs: *targeting

@@ -40,7 +40,7 @@ def one_campaign(project: Project, seed: int) -> dict[str, object]:
     project.dbt(
         "run",
         "--select",
-        "+uplift_effects +uplift_leaderboard +uplift_client_features",
+        "+uplift_effects +uplift_leaderboard +uplift_clients",
         history=project.save(scenario.history[[*scenario.features, "arm", "outcome"]]),
         clients=project.save(scenario.clients, "clients.parquet"),
         baselines=[],
@@ -48,7 +48,7 @@ def one_campaign(project: Project, seed: int) -> dict[str, object]:
     )
     effect, ranking = project.row("from uplift_effects"), project.row("from uplift_leaderboard")
     training = loads(project.value("select training from uplift_fit"), Training)
-    clients = pa.Table.from_pandas(project.frame("from uplift_client_features order by client_id"))
+    clients = pa.Table.from_pandas(project.frame("from uplift_clients order by client_id"))
     qini = reference.qini(training.heldout(features(clients))["auto"].uplift[:, 0], truth)
     return {
         "effect": "some" if has_effect else "none",

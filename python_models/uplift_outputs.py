@@ -3,6 +3,9 @@ from dbt_uplift.steps.outputs import write_outputs
 
 
 def model(dbt, session):
-    publication = dbt.ref("uplift_publication")
+    settings = dbt.ref("uplift_settings")
+    plan = dbt.ref("uplift_plan")
+    caps = dbt.ref("uplift_caps")
+    totals = dbt.ref("uplift_totals")
 
-    return write_outputs(engine_for(session), publication)
+    return write_outputs(engine_for(session), settings, plan, caps, totals)

@@ -5,7 +5,5 @@ from dbt_uplift.steps import predictions
 def model(dbt, session):
     history = dbt.ref("uplift_features")
     fit = dbt.ref("uplift_fit")
-    propensity_fit = dbt.ref("uplift_propensity_fit")
-    arms = dbt.ref("uplift_arms")
 
-    return predictions.predict(engine_for(session), history, fit, propensity_fit, arms)
+    return predictions.predict(engine_for(session), history, fit)

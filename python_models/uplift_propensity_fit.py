@@ -3,6 +3,6 @@ from dbt_uplift.steps import propensity
 
 
 def model(dbt, session):
-    sample = dbt.ref("uplift_training_sample")
+    history = dbt.ref("uplift_features")
 
-    return propensity.fit(engine_for(session), sample)
+    return propensity.fit(engine_for(session), history)

@@ -3,10 +3,10 @@ from dbt_uplift.steps.scores import score
 
 
 def model(dbt, session):
-    clients = dbt.ref("uplift_client_features")
+    clients = dbt.ref("uplift_clients")
     client_sample = dbt.ref("uplift_client_sample")
     active_model = dbt.ref("uplift_active_model")
-    plan = dbt.ref("uplift_plan")
-    arms = dbt.ref("uplift_arms")
+    models = dbt.ref("uplift_models")
+    offers = dbt.ref("uplift_offers")
 
-    return score(engine_for(session), clients, client_sample, active_model, plan, arms)
+    return score(engine_for(session), clients, client_sample, active_model, models, offers)

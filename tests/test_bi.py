@@ -43,7 +43,7 @@ def test_the_copy_equals_the_warehouse_when_text_barely_varies(demo_copy, last_s
             "update uplift_scores set segment = if(rowid = 19999, ?, 'it''s one value')",
             [last_segment],
         )
-    demo_copy.dbt("run", "--select", "uplift_publication+", parquet=True)
+    demo_copy.dbt("run", "--select", "tag:uplift_targeting", parquet=True)
 
     expected = demo_copy.scores()
     with duckdb.connect(demo_copy.output / "uplift.duckdb", read_only=True) as copy:

@@ -49,7 +49,8 @@ def test_roles_are_drawn_with_their_stated_chances(frozen):
     rows, audience = assignments(frozen), frozen.frame("from uplift_audience")
     in_audience = rows.role.isin(["target", "holdout"])
     assert set(rows.client_id[in_audience].astype(int)) == set(audience.client_id)
-    assert (rows.propensity == np.select([in_audience, CLIENTS.consent], [0.8, 0.1], 0)).all()
+    (rate,) = set(rows.propensity[rows.role == "explore"])
+    assert (rows.propensity == np.select([in_audience, CLIENTS.consent], [0.8, rate], 0)).all()
     for chance, group in rows.groupby("propensity"):
         assert group.is_sent.mean() == pytest.approx(chance, abs=0.025)
     assert 0.9 * 2500 < rows.expected_cost.sum() <= 2500

@@ -5,6 +5,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from dbt_uplift import __version__
+from dbt_uplift.planning.settings import FORMS
 from tests.invariants import assert_sound, warnings
 from tests.project import ROOT
 
@@ -71,10 +72,9 @@ def test_every_public_column_is_documented(demo_copy):
         assert f"`{node['name']}`" in manual
 
 
-def test_every_setting_is_documented(demo):
+def test_every_setting_is_documented():
     manual = (ROOT / "docs/settings.md").read_text()
-    settings = json.loads(demo.value("select settings from uplift_settings"))
-    assert [name for name in settings if f"`uplift_{name}`" not in manual] == ["files"]
+    assert [name for name in FORMS if f"`uplift_{name}`" not in manual] == []
 
 
 def test_the_package_and_the_library_share_a_version(demo):

@@ -104,6 +104,6 @@ def test_an_existing_project_scores_its_own_model_and_source(repository, project
     assert project.value("select avg(uplift) from main_spend.uplift_scores") > 1
     assert (project.output / "spend/report.html").exists()
 
-    versions = folder / "dbt_packages/uplift/macros/settings/defaults.sql"
-    versions.write_text(versions.read_text().replace("'package': '", "'package': '9"))
+    versions = folder / "dbt_packages/uplift/macros/project/settings.sql"
+    versions.write_text(versions.read_text().replace("return('0.", "return('9."))
     assert "Install both from the same revision" in shell("dbt run", folder, succeeds=False)

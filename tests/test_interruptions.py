@@ -10,11 +10,11 @@ MOMENTS = [
     "START sql table model main.uplift_history ",
     "START python table model main.uplift_propensities ",
     "START python table model main.uplift_fit ",
-    "START sql incremental model main.uplift_models ",
+    "START sql uplift_kept model main.uplift_models ",
     "START python table model main.uplift_scores ",
     "START sql table model main.uplift_leaderboard ",
     "START sql table model main.uplift_audience ",
-    "START sql incremental model main.uplift_assignments ",
+    "START sql uplift_kept model main.uplift_assignments ",
     "START python table model main.uplift_outputs ",
     "Summary",
 ]

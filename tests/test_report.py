@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import subprocess
+from dataclasses import replace
 
 import duckdb
 import numpy as np
@@ -14,7 +15,10 @@ import pytest
 
 from dbt_uplift.engine import DuckDB
 from dbt_uplift.outputs.run import Run
+from dbt_uplift.planning.project import Project as DbtProject
 from dbt_uplift.report import Findings, render_html, render_summary
+from dbt_uplift.steps.arrays import single_row
+from dbt_uplift.steps.decision import decided
 from tests.project import Project
 
 OFFER = "<img src=x onerror=alert(1)> $5 ${é}$"
@@ -23,7 +27,8 @@ FEATURE = "<b>région</b> $x^$"
 LEVEL = "<script>alert(2)</script>"
 CAMPAIGN = "<i>spring</i>"
 PHONE_WIDTH = 390
-EVALUATION = ["effects", "leaderboard", "curves", "calibration", "policies", "places"]
+EVALUATION = ["effects", "leaderboard", "curves", "calibration", "policies"]
+ROWS, DECISIONS = ["uplift_settings", "uplift_totals"], ["uplift_plan", "uplift_caps"]
 
 
 @pytest.fixture(scope="module")
@@ -69,8 +74,11 @@ def rendered(project, *changes, **fields):
     with duckdb.connect(project.warehouse) as connection:
         for change in changes:
             connection.execute(change)
-        ((publication,),) = connection.sql("from uplift_publication").fetchall()
-        findings = Findings.of(Run(DuckDB(connection), **json.loads(publication) | fields))
+        engine = DuckDB(connection)
+        settings, totals = (single_row(engine, connection.table(name)) for name in ROWS)
+        plan, caps = (decided(engine, connection.table(name)) for name in DECISIONS)
+        run = replace(Run.of(engine, DbtProject.of(settings), plan, caps), **fields)
+        findings = Findings.of(run, totals | {"guarded_cells": 0})
     return text_of(render_html(findings)), " ".join(render_summary(findings, {}).split())
 
 
@@ -192,7 +200,10 @@ def test_a_capped_campaign_is_frozen_and_read_out(marked_up):
     ("changes", "expected"),
     [
         (emptied("power", "budget_curve"), "Send nothing. There is no eligible client for whom"),
-        (emptied("power", "sample_scores"), "No clients to score."),
+        (
+            [*emptied("power"), "update uplift_totals set sampled_scores = 0"],
+            "No clients to score.",
+        ),
         (emptied(*EVALUATION), "trusted? Not tested in this run."),
         (["update uplift_policies set low = -1"], "trusted? Not yet."),
         (["update uplift_policies set low = -3, estimate = -2, high = -1"], "trusted? No."),

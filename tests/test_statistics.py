@@ -42,14 +42,19 @@ def heldout(project, learner, target="outcome"):
 
 
 def test_doubly_robust_scores_follow_their_definition(targeted):
-    rows = targeted.frame("from uplift_predictions order by client_id")
+    predictions = targeted.frame(
+        "select client_id, predictions.*, supported from uplift_predictions as predictions"
+        " join uplift_history using (row_key) join uplift_propensities using (row_key)"
+        " order by client_id"
+    )
     history = targeted.history
     sent, e = history.arm == "coupon", history.logged
     for target, y, shift in [
         ("outcome", history.bought, 0),
         ("profit", history.revenue - history.cost, SEND_COST),
     ]:
-        m1, m0 = rows[f"{target}_if_offer"], rows[f"{target}_if_control"]
+        rows = predictions[predictions.target == target].reset_index()
+        m1, m0 = rows.if_offer, rows.if_control
         g = m1 - m0 + sent * (y - m1) / e - ~sent * (y - m0) / (1 - e) - shift
         g = g[rows.supported]
         effect = targeted.row(f"from uplift_effects where target = '{target}'")
@@ -131,7 +136,8 @@ def test_calibration_averages_each_tenth(targeted):
 
 
 def test_policies_are_paired_means_of_the_scores(targeted):
-    rows = targeted.frame("from uplift_heldout_options")
+    rows = targeted.frame("from uplift_dr_scores where is_test and target = 'profit'")
+    rows["g"] = rows.g.fillna(0)
     earned = rows.g * ((rows.gain > 0) & rows.supported)
     policies = targeted.frame("from uplift_policies").set_index("policy")
     model = policies.loc["model"]
@@ -170,12 +176,12 @@ def test_a_client_who_recurs_counts_once(project):
         project.value("select count(distinct (client_id, is_test, bucket)) from uplift_history")
         == 3000
     )
-    g = project.frame("select avg(g) as g from uplift_dr_scores group by client_id").g
+    g = project.frame("select avg(g) as g from uplift_dr_scores group by unit_key").g
     effect = project.row("from uplift_effects")
     assert error_of(effect) == pytest.approx(g.sem())
     assert effect["design_effect"] == pytest.approx(3, rel=0.05)
 
-    clients = heldout(project, "auto").groupby("client_id")[["score", "g"]].mean()
+    clients = heldout(project, "auto").groupby("unit_key")[["score", "g"]].mean()
     error = reference.bootstrap_error(
         reference.qini, clients.score.to_numpy(), clients.g.to_numpy()
     )
@@ -191,5 +197,5 @@ def test_a_lopsided_split_is_supported_and_unbiased(project, propensity):
     effect = project.row("from uplift_effects")
     assert effect["supported_share"] == 1
     assert effect["low"] < true_uplift(history).mean() < effect["high"]
-    assert project.value("select stddev(propensity_1) from uplift_propensities") < 0.005
+    assert project.value("select stddev(propensity) from uplift_propensities") < 0.005
     assert_sound(project)

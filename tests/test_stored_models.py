@@ -42,7 +42,7 @@ def test_another_send_cost_needs_no_training(demo, demo_copy):
     )
     where = "where learner = 'auto' and target = 'profit'"
     ranking, before = (run.row(f"from uplift_leaderboard {where}") for run in (demo_copy, demo))
-    assert ranking["auuc"] == pytest.approx(reference.auuc(rows.score_0.to_numpy(), rows.g))
+    assert ranking["auuc"] == pytest.approx(reference.auuc(rows.gain.to_numpy(), rows.g))
     assert ranking["qini_low"] == pytest.approx(before["qini_low"])
     predicted = f"select avg(predicted) from uplift_calibration {where}"
     assert demo_copy.value(predicted) == pytest.approx(demo.value(predicted) - 0.5)
@@ -53,18 +53,37 @@ def test_what_a_stored_model_cannot_do_is_refused(demo_copy):
     assert "is not in uplift_models" in demo_copy.refusal(model="m123")
 
 
-def test_an_older_model_never_shows_a_newer_one_s_figures(demo, demo_copy):
+def test_an_older_model_shows_its_own_evaluation(demo, demo_copy):
     demo_copy.run(demo_rows=3000, learner="x", baselines=[])
     demo_copy.run(model=demo.value("select model_id from uplift_models"))
     assert_frame_equal(demo_copy.scores(), demo.scores(), check_exact=True)
-    assert not demo_copy.rows("from uplift_leaderboard")
+    for table in ("effects", "leaderboard", "curves", "policies", "balance", "checks", "blend"):
+        query = f"from uplift_{table} order by all"
+        assert_frame_equal(demo_copy.frame(query), demo.frame(query), obj=table)
     assert_sound(demo_copy)
+
+
+def test_training_a_model_again_renews_its_evidence_and_makes_it_the_latest(project):
+    history, settings = campaign(), SETTINGS | {"compare": ["mine"], "baselines": []}
+    qini = "select qini from uplift_leaderboard where learner = 'mine'"
+    project.run(history=project.save(history.assign(mine=history.age)), **settings)
+    first, scores = project.value(qini), project.scores()
+    project.run(history=project.save(history.head(2000).assign(mine=1)), **settings)
+    project.run(history=project.save(history.assign(mine=-history.age)), **settings)
+    project.run(model="latest", clients=project.save(history))
+
+    assert project.scores().equals(scores)
+    assert project.value(qini) == pytest.approx(-first)
+    assert project.value("select count(*) from uplift_evidence") == 5000
+    assert project.value("select count(*) from uplift_models") == 2
 
 
 def test_a_model_and_a_campaign_in_format_1_still_open(project):
     with duckdb.connect(project.warehouse) as warehouse:
         warehouse.execute(f"import database '{FORMAT_1}'")
-    frozen = project.frame("from uplift_assignments order by all")
+    # Format 1 kept the machine's local time.
+    stored = "select * replace (assigned_at::timestamptz as assigned_at) from uplift_assignments"
+    frozen = project.frame(f"{stored} order by all")
 
     project.run(
         model="latest",
@@ -77,4 +96,8 @@ def test_a_model_and_a_campaign_in_format_1_still_open(project):
     assert_frame_equal(project.scores()[expected.columns], expected, check_dtype=False, rtol=1e-6)
     assert_frame_equal(project.frame("from uplift_assignments order by all"), frozen)
     assert len(project.rows("from uplift_readout")) == 2
+    assert project.value("select sum(row_count) from uplift_overlap") == project.value(
+        "select sum(row_count) from uplift_support"
+    )
+    assert project.value("select typeof(trained_at) from uplift_models").endswith("TIME ZONE")
     assert_sound(project)

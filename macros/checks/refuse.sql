@@ -12,19 +12,21 @@
 {% endmacro %}
 
 
-{# Refuses the run if a check in these tables fails, and leaves the checks in `uplift_checks`. #}
-{% macro stop_on_failure(check_tables) %}
-    {% if uplift.is_building() %}
-        {% set checks %}
-            {% for table in check_tables %}
-                select check_name, subject, status, detail, cast(null as string) as model_id from {{ table }}
-                {{ 'union all' if not loop.last }}
-            {% endfor %}
-        {% endset %}
-        {% set failures = uplift.rows("select detail from (" ~ checks ~ ") as checks where status = 'fail' order by check_name, subject") %}
-        {% if failures %}
-            {% do uplift.replace_table(this.incorporate(path={'identifier': 'uplift_checks'}), checks) %}
-            {% do uplift.refuse(failures | map(attribute='detail') | list) %}
-        {% endif %}
+{# A post-hook, for a Python model that may refuse. #}
+{% macro refuse_own_problems() %}
+    {% do uplift.refuse(fromjson(run_query('select problems from ' ~ this)[0][0]) if uplift.is_building() else []) %}
+{% endmacro %}
+
+
+{# A pre-hook. It refuses the run if a check in these tables fails, and leaves the checks in `uplift_checks`. #}
+{% macro stop_on_failure(tables) %}
+    {% set checks = 'select *, cast(null as string) as model_id from (select * from ' ~ tables | join(' union all select * from ') ~ ') as checks' %}
+    {% set failures = run_query(checks ~ " where status = 'fail' order by check_name, subject") if uplift.is_building() else [] %}
+    {% if failures %}
+        {% set node = graph.nodes['model.uplift.uplift_checks'] %}
+        {% do uplift.replace_table(api.Relation.create(node.database, node.schema, node.alias), checks) %}
+        {% set restore = uplift.restore_settings(uplift.relation_of('uplift_plan')) %}
+        {% do run_query(restore) if restore %}
+        {% do uplift.refuse(failures.columns.detail.values()) %}
     {% endif %}
 {% endmacro %}

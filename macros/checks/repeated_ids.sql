@@ -5,9 +5,9 @@
     its neighbours, and only words with fewer marks than rows are looked into.
 #}
 {% macro repeated_ids(relation, id, keys='client_id') %}
-    {%- set number = 'coalesce(try_cast(client_id as bigint), 0)' if id.kind == 'integer' else uplift.quick_hash('client_id') %}
+    {%- set number = 'coalesce(try_cast(client_id as bigint), 0)' if id and id.kind == 'integer' else uplift.quick_hash('client_id') %}
     select
-        {{ uplift.literal(id.name) }} as id_column,
+        {{ uplift.literal(id.name if id else '') }} as id_column,
         count(*) as ids,
         min(cast(client_id as string)) as example
     from (

@@ -7,12 +7,6 @@
 {% endmacro %}
 
 
-{# NULL in place of NaN and infinity. Both engines sort NaN above every number. #}
-{% macro finite(value) -%}
-    case when abs({{ value }}) < 1e300 then {{ value }} end
-{%- endmacro %}
-
-
 {# Uniform on (0, 1), and fixed by the id and the salt. #}
 {% macro draw(id, salt) -%}
     (({{ uplift.stable_hash('concat(' ~ uplift.literal(salt ~ ':') ~ ', cast(' ~ id ~ ' as string))') }} + 5e-1) / 4294967296e0)

@@ -1,7 +1,7 @@
 {# One row for each feature of each row: the `keys`, `column_name`, and its `number` or `level`. #}
-{% macro feature_values(relation, keys, plan) %}
-    {%- for is_text, features in plan.features | groupby('is_text') %}
-        {%- set columns = features | map(attribute='column') | join(', ') %}
+{% macro feature_values(relation, keys, features) %}
+    {%- for is_text, alike in features | groupby('is_text') %}
+        {%- set columns = alike | map(attribute='column') | join(', ') %}
         {{ 'union all' if not loop.first }}
         select
             {{ keys }},

@@ -2,21 +2,22 @@
 
 
 {#
-    Sums each of `sums` (a map of names to expressions) within client, so that a client who recurs
+    Sums each of `sums` (a map of names to expressions) within `unit_key`, so that a client who recurs
     counts as one observation. Where none recurs the rows are already those sums.
 #}
-{% macro per_client(relation, keys, sums, plan) %}
+{% macro per_unit(relation, keys, sums) %}
+    {%- set recurs = uplift.plan().recipe.clients_recur %}
     select
         {{ keys }},
         {%- for name, value in sums.items() %}
-            {{ 'sum' if plan.clients_recur }}(cast({{ value }} as double)) as {{ name }}{{ ',' if not loop.last }}
+            {{ 'sum' if recurs }}(cast({{ value }} as double)) as {{ name }}{{ ',' if not loop.last }}
         {%- endfor %}
     from {{ relation }}
-    {% if plan.clients_recur %}group by {{ keys }}, client_id{% endif %}
+    {% if recurs %}group by {{ keys }}, unit_key{% endif %}
 {% endmacro %}
 
 
-{# Aggregates over independent clients, each with a `total` over its `size` rows. #}
+{# Aggregates over independent units, each with a `total` over its `size` rows. #}
 {% macro mean(total, size) -%}
     (sum({{ total }}) / nullif(sum({{ size }}), 0))
 {%- endmacro %}

@@ -5,23 +5,24 @@ models:
     description: One row for each frozen campaign and client, kept forever.
     config:
       access: public
-      on_schema_change: append_new_columns
-      contract: {enforced: "{{ (target.type == 'duckdb') | as_bool }}"}
+      tags: [uplift_targeting]
+      materialized: uplift_kept
+      meta: {materialized: uplift_kept, is_kept: true}
     data_tests:
       - uplift.one_row_per:
           arguments: {columns: [campaign, client_id]}
     columns:
       - name: campaign
-        data_type: varchar
+        data_type: string
         description: The name in uplift_campaign.
       - name: client_id
-        data_type: varchar
+        data_type: string
         description: The client's id, as text.
       - name: offer
-        data_type: varchar
+        data_type: string
         description: The offer to send, or in the holdout, the one withheld. NULL for the role none.
       - name: role
-        data_type: varchar
+        data_type: string
         description: target, holdout, explore or none.
         data_tests:
           - accepted_values:
@@ -48,23 +49,43 @@ models:
         data_type: double
         description: Expected outcome with no offer.
       - name: model_id
-        data_type: varchar
+        data_type: string
         description: The model that chose the audience.
       - name: assigned_at
-        data_type: timestamp
+        data_type: "{{ 'timestamptz' if target.type == 'duckdb' else 'timestamp' }}"
         description: When the campaign was frozen.
       - name: features
-        data_type: varchar
+        data_type: string
         description: The client's features when it was frozen, as JSON, for the next training. NULL with a propensity of 0.
-        # DuckDB's own choice is slower and over twice the size. Only a contract can name another.
-        constraints: [{type: custom, expression: using compression zstd}]
-        config: {meta: {unpublished: true}}
+        # DuckDB's own compression is slower and over twice the size.
+        config: {meta: {unpublished: true, is_bulky: true}}
+
+  - name: uplift_send_list
+    description: One row for each client of uplift_campaign to send to now, which leaves out those who are no longer eligible.
+    config: {access: public, tags: [uplift_targeting]}
+    columns:
+      - name: campaign
+        description: The name in uplift_campaign.
+      - name: client_id
+        description: The client's id, exactly as given.
+        data_tests: [unique]
+      - name: offer
+        description: The offer to send, exactly as given.
+
+  - name: uplift_campaign_results
+    description: Frozen assignments matched with their results.
+    config: &with_results
+      enabled: "{{ var('uplift_results', none) is not none }}"
+
+  - name: uplift_result_checks
+    description: Whether the results match the frozen campaigns, and can be right.
+    config: *with_results
 
   - name: uplift_readout
     description: >
       Promised against realised effect per client of the audience, with one row for each campaign, offer and
       target.
-    config: {access: public}
+    config: {access: public, tags: [uplift_targeting]}
     data_tests:
       - uplift.one_row_per:
           arguments: {columns: [campaign, offer, target]}
@@ -75,6 +96,8 @@ models:
         description: The offer, by your own label.
       - name: target
         description: outcome, or profit (net of both costs).
+      - name: outcome
+        description: The outcome that the campaign was frozen with, and is read out in.
       - name: promised
         description: The effect that the scores expected when the campaign was frozen.
       - name: realised

@@ -1,31 +1,30 @@
-{% set plan = uplift.plan() %}
-
 with results as (
-    {% if uplift.targeting_settings(plan).results %}
+    {% if 'results' in uplift.given() %}
         select * from {{ ref('uplift_campaign_results') }}
     {% else %}
         {{ uplift.inline_rows({
-            'campaign': 'string', 'offer': 'string', 'role': 'string', 'model_id': 'string', 'outcome': 'double', 'revenue': 'double',
-            'cost': 'double', 'send_cost': 'double', 'expected_uplift': 'double', 'expected_profit': 'double',
+            'campaign': 'string', 'offer': 'string', 'role': 'string', 'model_id': 'string', 'outcome_name': 'string', 'has_revenue': 'boolean',
+            'frozen_outcome': 'double', 'frozen_profit': 'double', 'expected_uplift': 'double', 'expected_profit': 'double',
         }, []) }}
     {% endif %}
 ),
 
+targets as ({{ uplift.inline_rows({'target': 'string'}, [['outcome'], ['profit']]) }}),
+
 -- By intention to treat: a client counts as assigned, whether or not the offer arrived.
 audience as (
-    {% for target in plan.targets %}
-        {{ 'union all' if not loop.first }}
-        select
-            campaign,
-            offer,
-            model_id,
-            '{{ target }}' as target,
-            role = 'target' as is_sent,
-            {{ 'expected_uplift' if target == 'outcome' else 'expected_profit' }} as promised,
-            {{ 'outcome' if target == 'outcome' else "revenue - cost - if(role = 'target', send_cost, 0)" }} as observed
-        from results
-        where role in ('target', 'holdout')
-    {% endfor %}
+    select
+        results.campaign,
+        results.offer,
+        results.model_id,
+        results.outcome_name,
+        targets.target,
+        results.role = 'target' as is_sent,
+        if(targets.target = 'profit', results.expected_profit, results.expected_uplift) as promised,
+        if(targets.target = 'profit', results.frozen_profit, results.frozen_outcome) as observed
+    from results
+    inner join targets on targets.target = 'outcome' or results.has_revenue
+    where results.role in ('target', 'holdout')
 ),
 
 sides as (
@@ -33,6 +32,7 @@ sides as (
         campaign,
         offer,
         target,
+        outcome_name,
         model_id,
         avg(promised) as promised,
         count(if(is_sent, 1, null)) as sent_clients,
@@ -41,13 +41,14 @@ sides as (
         var_samp(if(is_sent, observed, null)) as sent_variance,
         var_samp(if(is_sent, null, observed)) as holdout_variance
     from audience
-    group by campaign, offer, target, model_id
+    group by campaign, offer, target, outcome_name, model_id
 )
 
 select
     campaign,
     offer,
     target,
+    outcome_name as outcome,
     promised,
     realised,
     {{ uplift.interval('realised', 'sqrt(sent_variance / nullif(sent_clients, 0) + holdout_variance / nullif(holdout_clients, 0))') }},
@@ -55,3 +56,4 @@ select
     holdout_clients,
     model_id
 from sides
+-- depends_on: {{ ref('uplift_caps') }}

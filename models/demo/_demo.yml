@@ -6,6 +6,8 @@ models:
 
   - name: uplift_demo_history
     description: The demo's past campaign, a 5% hotel voucher.
+    config: &view {materialized: view, meta: {materialized: view}}
 
   - name: uplift_demo_clients
     description: The demo's new clients, with the true effects that a real list would lack.
+    config: *view

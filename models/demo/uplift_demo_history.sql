@@ -1,4 +1,4 @@
-{{ config(materialized='view', enabled=uplift.settings().demo) }}
+{{ config(enabled=uplift.is_demo()) }}
 
 with campaign as (
     select
@@ -11,7 +11,16 @@ with campaign as (
 
 select
     client_id,
-    {{ uplift.demo_settings().features | join(', ') }},
+    channel,
+    device,
+    dest_tier,
+    lead_time,
+    funnel_depth,
+    price_sort_used,
+    past_coupon_user,
+    recent_ad_exposure,
+    tenure_days,
+    hour_local,
     booked,
     if(got_voucher, 'voucher', 'none') as offer,
     round(0.15 * booking_value * booked, 2) as revenue,

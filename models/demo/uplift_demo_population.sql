@@ -1,7 +1,6 @@
-{{ config(enabled=uplift.settings().demo) }}
--- depends_on: {{ ref('uplift_settings') }}
+{{ config(enabled=uplift.is_demo()) }}
 
-{% set settings = uplift.settings() %}
+{% set settings = dict({'demo_rows': 20000, 'demo_clients': 20000, 'demo_seed': 1}, **uplift.given()) %}
 {% set draws = [
     'channel', 'device', 'dest_tier', 'lead_time', 'funnel_depth', 'price_sort', 'coupon', 'ad',
     'tenure', 'hour', 'noise', 'noise_angle', 'value', 'value_angle', 'voucher', 'booking',

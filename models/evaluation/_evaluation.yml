@@ -2,19 +2,11 @@ version: 2
 
 models:
   - name: uplift_dr_scores
-    description: Each past row's doubly robust score g, for each offer and target.
-
-  - name: uplift_places
-    description: Each supported held-out row's place in each ranking, before the send cost.
+    description: The active model's evidence, with each row's doubly robust score g, net of the send cost.
+    config: {materialized: view, meta: {materialized: view}}
 
   - name: uplift_ranked
-    description: Those places by offer, target and learner, net of the send cost.
-
-  - name: uplift_heldout_options
-    description: What each offer would be expected to gain on each held-out row, and its doubly robust score.
-
-  - name: uplift_finished
-    description: Marks the run whose scores and evaluation are complete.
+    description: Each supported held-out row's place in each ranking, by offer, target and learner.
 
   - name: uplift_effects
     description: The average effect per client, with one row for each offer and target.
@@ -147,63 +139,68 @@ models:
       - name: model_id
         description: The model that these figures belong to.
 
-  - name: uplift_budget_curve
-    description: What each budget would buy over all eligible clients, with one row for each spend level.
+  - name: uplift_checks
+    description: One row for each check and subject. After a refusal it holds the checks that stopped the run.
     config: {access: public}
     columns:
-      - name: spend
-        description: Expected spend, in twentieths of what sending every worthwhile offer costs.
-      - name: clients
-        description: Clients who would be sent an offer.
-      - name: target
-        description: profit, or outcome without revenue.
-      - name: expected
-        description: The total gain that the scores promise.
-      - name: estimate
-        description: The total gain that the same budget for each client earned on held-out rows.
-      - name: low
-        description: Lower end of the 95% interval of estimate.
-      - name: high
-        description: Upper end of the 95% interval of estimate.
+      - name: check_name
+        description: What was checked.
+      - name: subject
+        description: The column, feature, arm or offer that was checked.
+      - name: status
+        description: pass, warn or fail. A failure stops the run.
+        data_tests:
+          - accepted_values:
+              arguments: {values: [pass, warn, fail]}
+      - name: detail
+        description: The finding in plain words, with the remedy.
       - name: model_id
-        description: The model that these figures belong to.
+        description: The model that the run used. NULL after a refusal.
 
 unit_tests:
   - name: tied_scores_share_one_place
-    model: uplift_places
+    model: uplift_ranked
+    config:
+      enabled: "{{ target.type == 'duckdb' }}"
     overrides:
       macros:
-        uplift.plan: {offers: [voucher], send_cost: [0], targets: [outcome], learners: [auto], compare: [], clients_recur: true}
+        uplift.plan: {rankers: [[1, auto, true]]}
     given:
-      - input: ref('uplift_fit')
+      - input: ref('uplift_active_model')
         format: sql
         rows: select 'm' as model_id
+      - input: ref('uplift_offers')
+        format: sql
+        rows: select 1 as arm, 'voucher' as offer
+      - input: ref('uplift_targets')
+        format: sql
+        rows: select 'outcome' as target
       - input: ref('uplift_dr_scores')
         format: sql
         rows: |
           select
-            *, 'voucher' as offer, 'outcome' as target, 1 as treated, 0 as control,
+            *, 'voucher' as offer, 'outcome' as target, 1 as treated, 0 as control, 0e0 as send_cost,
             cast(null as double) as truth, true as supported
-          from (values (1, 9e0, 4e0, true), (2, 5e0, 2e0, true), (3, 5e0, 0e0, true), (4, 7e0, 1e0, false))
-            as given (client_id, score_0, g, is_test)
+          from (values (1, [9e0], 4e0, true), (2, [5e0], 2e0, true), (3, [5e0], 0e0, true), (4, [7e0], 1e0, false))
+            as given (unit_key, scores, g, is_test)
     expect:
       rows:
-        - {client_id: 1, rows_above: 0, rows_through: 1, row_count: 3, g_above: 2}
-        - {client_id: 2, rows_above: 1, rows_through: 3, row_count: 3, g_above: 5}
-        - {client_id: 3, rows_above: 1, rows_through: 3, row_count: 3, g_above: 5}
+        - {unit_key: 1, rows_above: 0, rows_through: 1, row_count: 3, g_above: 2}
+        - {unit_key: 2, rows_above: 1, rows_through: 3, row_count: 3, g_above: 5}
+        - {unit_key: 3, rows_above: 1, rows_through: 3, row_count: 3, g_above: 5}
 
   - name: qini_is_the_area_above_the_random_line
     model: uplift_leaderboard
     overrides:
       macros:
-        uplift.plan: {learners: [auto]}
+        uplift.plan: {recipe: {}}
     given:
       - input: ref('uplift_ranked')
         format: sql
         rows: |
           select
             *, 'm' as model_id, 'voucher' as offer, 'outcome' as target, 2 as row_count, 0e0 as score,
-            cast(null as double) as truth
+            cast(null as double) as truth, true as is_chosen
           from (
             values ('auto', 0, 1, 4e0, 2e0), ('auto', 1, 2, 0e0, 4e0), ('flat', 0, 2, 4e0, 2e0), ('flat', 0, 2, 0e0, 2e0)
           ) as given (learner, rows_above, rows_through, g, g_above)

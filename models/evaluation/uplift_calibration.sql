@@ -1,6 +1,4 @@
-{% set plan = uplift.plan() %}
-
-with ranked as (
+with ranked as {{ uplift.not_materialized() }} (
     select
         *,
         cast(floor((rows_above + rows_through) * 5e0 / row_count) + 1 as int) as bin
@@ -17,22 +15,24 @@ true_bins as (
 ),
 
 binned as (
-    {% for binned_by in ['score'] + (['truth'] if plan.true_effect else []) %}
-        {{ 'union all' if not loop.first }}
-        select
-            ranked.*,
-            '{{ binned_by }}' as binned_by,
-            {{ 'ranked' if binned_by == 'score' else 'true_bins' }}.bin as tenth
-        from ranked
-        {% if binned_by == 'truth' %}
-            inner join true_bins on ranked.offer = true_bins.offer and ranked.truth = true_bins.truth
-        {% endif %}
-        where ranked.learner <> 'oracle'
-    {% endfor %}
+    select
+        *,
+        'score' as binned_by,
+        bin as tenth
+    from ranked
+    where learner <> 'oracle'
+    union all
+    select
+        ranked.*,
+        'truth' as binned_by,
+        true_bins.bin as tenth
+    from ranked
+    inner join true_bins on ranked.offer = true_bins.offer and ranked.truth = true_bins.truth
+    where ranked.learner <> 'oracle'
 ),
 
-clients as (
-    {{ uplift.per_client('binned', 'model_id, offer, target, learner, binned_by, tenth', {
+units as (
+    {{ uplift.per_unit('binned', 'model_id, offer, target, learner, binned_by, tenth', {
         'row_count': '1',
         'treated': 'treated',
         'control': 'control',
@@ -41,7 +41,7 @@ clients as (
         'with_score': 'score is not null',
         'truth': 'truth',
         'with_truth': 'truth is not null',
-    }, plan) }}
+    }) }}
 ),
 
 bins as (
@@ -61,7 +61,7 @@ bins as (
             when sum(treated) = 0 then 'No held-out client in this bin got the offer.'
             when sum(control) = 0 then 'No held-out client in this bin was in the control.'
         end as reason
-    from clients
+    from units
     group by model_id, offer, target, learner, binned_by, tenth
 )
 

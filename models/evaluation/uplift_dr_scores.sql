@@ -1,57 +1,47 @@
-{{ config(materialized='view') }}
-
-{% set plan = uplift.plan() %}
-
-with predictions as ({{ uplift.predictions_of_active_model(plan) }}),
-
-offers as ({{ uplift.offer_rows(plan) }}),
-
-by_target as (
-    {% for target in plan.targets %}
-        {% set send_cost = 'offers.send_cost' if target == 'profit' else '0' %}
-        {{ 'union all' if not loop.first }}
-        select
-            {% for learner in plan.learners %}
-                predictions.{{ target }}_score_{{ loop.index0 }} - {{ send_cost }} as score_{{ loop.index0 }},
-            {% endfor %}
-            {% for column in plan.compare %}
-                predictions.compared_{{ loop.index0 }} as score_{{ plan.learners | length + loop.index0 }},
-            {% endfor %}
-            predictions.client_id,
-            predictions.period,
-            predictions.is_test,
-            offers.offer,
-            '{{ target }}' as target,
-            cast(predictions.arm = offers.arm as int) as treated,
-            cast(predictions.arm = 0 as int) as control,
-            predictions.propensity,
-            predictions.control_propensity,
-            predictions.supported,
-            predictions.control_supported,
-            predictions.{{ target }} - if(predictions.arm = offers.arm, {{ send_cost }}, 0) as observed,
-            predictions.{{ target }}_if_offer - {{ send_cost }} as if_offer,
-            predictions.{{ target }}_if_control as if_control,
-            case when '{{ target }}' = 'outcome' then predictions.truth end as truth,
-            predictions.baseline,
-            predictions.expected_cost + offers.send_cost as expected_cost,
-            predictions.model_id
-        from predictions
-        inner join offers on predictions.offer_arm = offers.arm
-    {% endfor %}
+with evidence as (
+    select
+        evidence.*,
+        offers.offer,
+        targets.decides_audience,
+        cast(evidence.arm = offers.arm as int) as treated,
+        cast(evidence.arm = 0 as int) as control,
+        evidence.expected_cost + offers.send_cost as cost,
+        if(evidence.target = 'profit', offers.send_cost, 0e0) as send_cost
+    from {{ ref('uplift_evidence') }} as evidence
+    inner join {{ ref('uplift_offers') }} as offers on evidence.offer_arm = offers.arm
+    inner join {{ ref('uplift_targets') }} as targets on evidence.target = targets.target
+    where evidence.model_id = (select active_model.model_id from {{ ref('uplift_active_model') }} as active_model)
 )
 
 select
-    *,
+    model_id,
+    row_key,
+    unit_key,
+    is_test,
+    offer,
+    target,
+    decides_audience,
+    treated,
+    control,
+    supported,
+    control_supported,
+    truth,
+    baseline,
+    cost,
+    send_cost,
+    scores,
+    {{ uplift.element('scores', 1) }} - send_cost as gain,
+    observed - treated * send_cost as observed,
     case
         when supported
             then
-                if_offer - if_control
-                + treated * (observed - if_offer) / propensity
-                - control * (observed - if_control) / control_propensity
+                if_offer - if_control - send_cost
+                + treated * (evidence.observed - if_offer) / propensity
+                - control * (evidence.observed - if_control) / control_propensity
     end as g,
     -- The effect on the treated needs only controls who resemble them.
     case
         when control_supported
-            then (treated - control * propensity / control_propensity) * (observed - if_control)
+            then (treated - control * propensity / control_propensity) * (evidence.observed - if_control) - treated * send_cost
     end as g_on_treated
-from by_target
+from evidence

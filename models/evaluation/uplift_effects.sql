@@ -1,7 +1,5 @@
-{% set plan = uplift.plan() %}
-
-with clients as (
-    {{ uplift.per_client(ref('uplift_dr_scores'), 'model_id, offer, target', {
+with units as (
+    {{ uplift.per_unit(ref('uplift_dr_scores'), 'model_id, offer, target', {
         'row_count': '1',
         'treated': 'treated',
         'control': 'control',
@@ -12,7 +10,7 @@ with clients as (
         'g_squared': 'coalesce(g * g, 0)',
         'treated_supported': 'if(control_supported, treated, 0)',
         'g_on_treated': 'coalesce(g_on_treated, 0)',
-    }, plan) }}
+    }) }}
 ),
 
 means as (
@@ -29,7 +27,7 @@ means as (
         {{ uplift.standard_error('g_on_treated', 'treated_supported') }} as treated_error,
         {{ uplift.mean('g_squared', 'supported') }} as mean_square,
         sum(supported) as supported_rows
-    from clients
+    from units
     group by model_id, offer, target
 )
 
@@ -44,7 +42,7 @@ select
     {{ uplift.interval('treated_estimate', 'treated_error', 'treated_') }},
     treated_mean,
     control_mean,
-    {% if plan.clients_recur %}
+    {% if uplift.plan().recipe.clients_recur %}
         coalesce(power(standard_error, 2) * supported_rows / nullif(greatest(mean_square - power(estimate, 2), 0), 0), 1) as design_effect,
     {% else %}
         1e0 as design_effect,

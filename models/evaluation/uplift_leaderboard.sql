@@ -1,5 +1,3 @@
-{% set plan = uplift.plan() %}
-
 with placed as (
     select
         *,
@@ -9,8 +7,8 @@ with placed as (
 ),
 
 -- A row sways the Qini by its own g, and by pushing every row below it down one place.
-clients as (
-    {{ uplift.per_client('placed', 'model_id, offer, target, learner', {
+units as (
+    {{ uplift.per_unit('placed', 'model_id, offer, target, learner, is_chosen', {
         'row_count': '1',
         'g': 'g',
         'qini': 'g * lead_on_random',
@@ -20,7 +18,7 @@ clients as (
         'absolute_error': 'abs(score - truth)',
         'truth': 'truth',
         'true_qini': 'truth * lead_on_random',
-    }, plan) }}
+    }) }}
 ),
 
 means as (
@@ -29,6 +27,7 @@ means as (
         offer,
         target,
         learner,
+        is_chosen,
         {{ uplift.mean('g', 'row_count') }} as effect,
         {{ uplift.mean('qini', 'row_count') }} as qini,
         {{ uplift.standard_error('influence', 'row_count') }} as standard_error,
@@ -36,8 +35,8 @@ means as (
         {{ uplift.mean('absolute_error', 'scored_with_truth') }} as true_mae,
         case when sum(truth) > 0 then 5e-1 + sum(true_qini) / sum(truth) end as true_auuc,
         cast(sum(row_count) as bigint) as heldout_rows
-    from clients
-    group by model_id, offer, target, learner
+    from units
+    group by model_id, offer, target, learner, is_chosen
 )
 
 select
@@ -51,7 +50,7 @@ select
     true_rmse,
     true_mae,
     true_auuc,
-    learner = {{ uplift.literal(plan.learners | first | default('')) }} as is_chosen,
+    is_chosen,
     heldout_rows,
     model_id
 from means

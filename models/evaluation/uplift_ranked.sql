@@ -1,30 +1,58 @@
-{{ config(materialized='view') }}
+{% set best_first = 'partition by ranking order by score desc nulls last' %}
 
-{% set plan = uplift.plan() %}
-{% set columns = dict(
-    dict.fromkeys(['ranking', 'client_id', 'treated', 'control', 'rows_above', 'rows_through', 'row_count'], 'int'),
-    **dict.fromkeys(['g', 'truth', 'score', 'g_above'], 'double')
-) %}
+with rankers as (
+    {{ uplift.inline_rows({'position': 'int', 'learner': 'string', 'is_learner': 'boolean'}, uplift.plan().rankers) }}
+),
 
-with places as ({{ uplift.of_active_model('uplift_places', columns, plan) }}),
+rankings as (
+    select
+        rankers.*,
+        offers.offer,
+        targets.target,
+        row_number() over (order by offers.arm, targets.target, rankers.position) as ranking
+    from {{ ref('uplift_offers') }} as offers
+    cross join {{ ref('uplift_targets') }} as targets
+    cross join rankers
+    -- Unless it writes the scores, the IPC learner is only about profit.
+    where rankers.learner <> 'ipc' or targets.target = 'profit' or rankers.position = 1
+),
 
-rankings as ({{ uplift.ranking_rows(plan) }})
+-- The sort is the costly step, so one number stands in for all the text.
+scored as (
+    select
+        rankings.ranking,
+        heldout.unit_key,
+        heldout.treated,
+        heldout.control,
+        heldout.g,
+        heldout.truth,
+        case
+            when rankings.learner = 'oracle' then heldout.truth
+            else {{ uplift.element('heldout.scores', 'rankings.position') }} - if(rankings.is_learner, heldout.send_cost, 0)
+        end as score
+    from {{ ref('uplift_dr_scores') }} as heldout
+    inner join rankings on heldout.offer = rankings.offer and heldout.target = rankings.target
+    where heldout.is_test and heldout.supported and (rankings.learner <> 'oracle' or heldout.truth is not null)
+),
 
--- A send cost moves every row alike, so a new one needs no new sort.
+-- A window's frame takes in all ties, so they share one place whatever the row order.
+placed as (
+    select
+        *,
+        rank() over ({{ best_first }}) - 1 as rows_above,
+        count(*) over ({{ best_first }}) as rows_through,
+        count(*) over ({{ best_first }} rows between unbounded preceding and unbounded following) as row_count,
+        sum(g) over ({{ best_first }}) - sum(g) over ({{ best_first }} range between current row and current row) / 2 as g_above
+    from scored
+)
+
 select
-    places.model_id,
+    active_model.model_id,
     rankings.offer,
     rankings.target,
     rankings.learner,
-    places.client_id,
-    places.treated,
-    places.control,
-    places.truth,
-    places.rows_above,
-    places.rows_through,
-    places.row_count,
-    places.score - if(rankings.learner_number < {{ plan.learners | length }}, rankings.send_cost, 0) as score,
-    places.g - rankings.send_cost as g,
-    places.g_above - rankings.send_cost * (places.rows_above + places.rows_through) / 2 as g_above
-from places
-inner join rankings on places.ranking = rankings.ranking
+    rankings.position = 1 as is_chosen,
+    placed.*
+from placed
+inner join rankings on placed.ranking = rankings.ranking
+cross join (select model_id from {{ ref('uplift_active_model') }}) as active_model

@@ -1,8 +1,16 @@
 version: 2
 
 models:
-  - name: uplift_publication
-    description: What to publish and where, as JSON.
+  - name: uplift_chart_points
+    description: The report's histograms and its points against the truth, marked with the run that finished scoring.
+
+  - name: uplift_totals
+    description: One row of the counts and sums that the report quotes.
+    config: {tags: [uplift_targeting]}
+
+  - name: uplift_outputs
+    description: The files that the run wrote, which are the report, the copy for BI tools, and the list to send.
+    config: {tags: [uplift_targeting]}
 
 exposures:
   - name: uplift_report
@@ -33,4 +41,4 @@ exposures:
     owner: {name: dbt-uplift}
     depends_on:
       - ref('uplift_outputs')
-      - ref('uplift_assignments')
+      - ref('uplift_send_list')

@@ -1,16 +1,41 @@
-{% set plan = uplift.plan() %}
--- depends_on: {{ ref('uplift_encodings') }}
+{{ config(pre_hook="{{ uplift.stop_on_failure([ref('uplift_input_checks')]) }}") }}
 
-select
-    model_id,
-    trained_at,
-    learner,
-    diagnostics,
-    parameters
-{% if uplift.is_training() %}
-    from {{ ref('uplift_models') }}
-    where model_id in (select fit.model_id from {{ ref('uplift_fit') }} as fit)
+{% if uplift.trains() %}
+    with overlap as (
+        select * from {{ ref('uplift_history_overlap') }}
+        where bin is not null
+    ),
+
+    support as (
+        select * from {{ ref('uplift_history_overlap') }}
+        where bin is null
+    )
+
+    select
+        model_id,
+        format_version,
+        package_version,
+        learner,
+        settings,
+        encodings,
+        concat(
+            '{"blend": ', blend,
+            {% for name, relation in {
+                'uplift_arms': ref('uplift_arms'),
+                'uplift_bins': ref('uplift_bins'),
+                'uplift_overlap': 'overlap',
+                'uplift_support': 'support',
+                'uplift_balance': ref('uplift_history_balance'),
+                'uplift_history_checks': ref('uplift_history_checks'),
+                'uplift_overlap_checks': ref('uplift_overlap_checks'),
+            }.items() %}
+                ', "{{ name }}": ', {{ uplift.as_diagnostic(name, relation) }},
+            {% endfor %}
+            '}'
+        ) as diagnostics,
+        parameters
+    from {{ ref('uplift_fit') }}
 {% else %}
-    from {{ uplift.from_earlier_run('uplift_models') or 'uplift_models' }}
-    where model_id = {{ uplift.literal(plan.model_id or '') }}
+    select * from {{ uplift.stored_rows('uplift_models') }} as stored
+    where model_id = {{ uplift.literal(uplift.plan().stored_model or '') }}
 {% endif %}

@@ -1,16 +1,14 @@
-{{ config(materialized='incremental', incremental_strategy='append', full_refresh=false, enabled=uplift.is_training()) }}
-
-select
-    model_id,
-    cast(current_timestamp as timestamp) as trained_at,
-    {{ uplift.versions().format }} as format_version,
-    {{ uplift.literal(uplift.versions().package) }} as package_version,
-    learner,
-    settings,
-    encodings,
-    diagnostics,
-    parameters
-from {{ ref('uplift_fit') }}
-{% if is_incremental() %}
-    where model_id not in (select stored.model_id from {{ this }} as stored)
-{% endif %}
+{% call uplift.with_stored_rows() %}
+    select
+        model_id,
+        current_timestamp as trained_at,
+        format_version,
+        package_version,
+        learner,
+        settings,
+        encodings,
+        diagnostics,
+        parameters
+    from {{ ref('uplift_active_model') }}
+    where model_id not in (select stored.model_id from {{ uplift.stored_rows('uplift_models') }} as stored)
+{% endcall %}

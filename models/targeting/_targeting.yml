@@ -1,9 +1,13 @@
 version: 2
 
 models:
+  - name: uplift_caps
+    description: What the caps leave for the audience after exploration, and whether this run freezes a campaign.
+    config: {tags: [uplift_targeting], post_hook: "{{ uplift.refuse_own_problems() }}"}
+
   - name: uplift_audience
     description: The current proposal, before any holdout, with one row for each chosen client.
-    config: {access: public}
+    config: {access: public, tags: [uplift_targeting]}
     columns:
       - name: client_id
         description: The client's id as given, or the row number in the file.
@@ -23,7 +27,7 @@ models:
 
   - name: uplift_audience_profile
     description: The audience against the other clients, with one row for each feature and bin.
-    config: {access: public}
+    config: {access: public, tags: [uplift_targeting]}
     columns:
       - name: feature
         description: The feature, by your own name.
@@ -40,7 +44,7 @@ models:
 
   - name: uplift_policies
     description: What each way of choosing clients earned per held-out client, with one row for each policy.
-    config: {access: public}
+    config: {access: public, tags: [uplift_targeting]}
     columns:
       - name: policy
         description: nobody, everybody, random, likely buyers or model.
@@ -76,7 +80,7 @@ models:
 
   - name: uplift_power
     description: The audience's size and what its holdout can detect, with one row for each offer and target.
-    config: {access: public}
+    config: {access: public, tags: [uplift_targeting]}
     columns:
       - name: offer
         description: The offer, by your own label.
@@ -92,5 +96,26 @@ models:
         description: The effect per client that the scores expect.
       - name: detectable
         description: The least effect per client that a read-out has an 80% chance to tell from 0. NULL with no holdout.
+      - name: model_id
+        description: The model that these figures belong to.
+
+  - name: uplift_budget_curve
+    description: What each budget would buy over all eligible clients, with one row for each spend level.
+    config: {access: public}
+    columns:
+      - name: spend
+        description: Expected spend, in twentieths of what sending every worthwhile offer costs.
+      - name: clients
+        description: Clients who would be sent an offer.
+      - name: target
+        description: profit, or outcome without revenue.
+      - name: expected
+        description: The total gain that the scores promise.
+      - name: estimate
+        description: The total gain that the same budget for each client earned on held-out rows.
+      - name: low
+        description: Lower end of the 95% interval of estimate.
+      - name: high
+        description: Upper end of the 95% interval of estimate.
       - name: model_id
         description: The model that these figures belong to.

@@ -1,4 +1,6 @@
-with audience as (
+with bins as ({{ uplift.diagnostic('uplift_bins') }}),
+
+audience as (
     select client_id from {{ ref('uplift_audience') }}
 ),
 
@@ -29,5 +31,5 @@ select
     counts.others * 1e0 / nullif(sum(counts.others) over (partition by bins.feature), 0) as rest_share,
     active_model.model_id
 from counts
-inner join {{ ref('uplift_bins') }} as bins on counts.column_name = bins.column_name and counts.bin = bins.bin
+inner join bins on counts.column_name = bins.column_name and counts.bin = bins.bin
 cross join {{ ref('uplift_active_model') }} as active_model

@@ -1,7 +1,6 @@
-{% set plan = uplift.plan() %}
-{% set holdout = uplift.number(uplift.targeting_settings(plan).holdout) %}
+{% set holdout = uplift.number(uplift.caps().holdout) %}
 
-with arms as (select * from {{ ref('uplift_arms') }}),
+with arms as ({{ uplift.diagnostic('uplift_arms') }}),
 
 audience as (
     select
@@ -20,33 +19,29 @@ audience as (
 sides as (
     select
         audience.*,
-        arms.mean_outcome,
-        arms.mean_square_outcome,
-        arms.mean_profit,
-        arms.mean_square_profit,
+        targets.target,
+        if(targets.target = 'profit', audience.profit, audience.outcome) as promised,
+        if(targets.target = 'profit', arms.mean_profit, arms.mean_outcome) as mean,
+        if(targets.target = 'profit', arms.mean_square_profit, arms.mean_square_outcome) as mean_square,
         audience.clients * if(arms.arm = 0, {{ holdout }}, 1 - {{ holdout }}) as side_clients,
-        {% if plan.is_conversion %}
-            (audience.baseline + if(arms.arm = 0, 0, audience.outcome)) / arms.mean_outcome as scale
-        {% else %}
-            1e0 as scale
-        {% endif %}
+        if(targets.outcome_is_conversion, (audience.baseline + if(arms.arm = 0, 0, audience.outcome)) / arms.mean_outcome, 1e0) as scale
     from audience
     inner join arms on audience.offer = arms.label or arms.arm = 0
+    cross join {{ ref('uplift_targets') }} as targets
 )
 
-{% for target in plan.targets %}
-    {{ 'union all' if not loop.first }}
-    select
-        offer,
-        '{{ target }}' as target,
-        clients,
-        cast(round(clients * {{ holdout }}) as bigint) as holdout_clients,
-        expected_spend,
-        {{ target }} as promised,
-        -- 1.96 for a 95% interval, plus 0.84 for an 80% chance that it clears zero.
-        {% set variance = 'greatest(0, scale * mean_square_%s - power(scale * mean_%s, 2))' % (target, target) %}
-        case when min(side_clients) >= 1 then 2.8016 * sqrt(sum({{ variance }} / nullif(side_clients, 0))) end as detectable,
-        model_id
-    from sides
-    group by model_id, offer, clients, expected_spend, {{ target }}
-{% endfor %}
+select
+    offer,
+    target,
+    clients,
+    cast(round(clients * {{ holdout }}) as bigint) as holdout_clients,
+    expected_spend,
+    promised,
+    -- 1.96 for a 95% interval, plus 0.84 for an 80% chance that it clears zero.
+    case
+        when min(side_clients) >= 1
+            then 2.8016 * sqrt(sum(greatest(0, scale * mean_square - power(scale * mean, 2)) / nullif(side_clients, 0)))
+    end as detectable,
+    model_id
+from sides
+group by model_id, offer, target, clients, expected_spend, promised

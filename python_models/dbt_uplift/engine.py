@@ -12,6 +12,8 @@ from typing import Any, Protocol
 import pyarrow as pa
 from dbt.adapters.events.logging import AdapterLogger
 
+from dbt_uplift.sql import DUCKDB, SPARK, Dialect
+
 Relation = Any  # what `dbt.ref` returns: a DuckDB relation or a Spark DataFrame
 Transform = Callable[[pa.RecordBatch], pa.RecordBatch]
 
@@ -26,7 +28,12 @@ gc.freeze()
 
 
 class Engine(Protocol):
+    dialect: Dialect
+
     def query(self, sql: str) -> Relation: ...
+
+    def types(self, relation: Relation) -> dict[str, str]:
+        """Each column's type, by the engine's name for it."""
 
     def batches(self, relation: Relation) -> pa.RecordBatchReader:
         """The rows, streamed to this process."""
@@ -47,12 +54,21 @@ def engine_for(session: Any) -> Engine:
     return Spark(session) if hasattr(session, "createDataFrame") else DuckDB(session)
 
 
+def fetch(engine: Engine, sql: str) -> list[dict[str, Any]]:
+    return engine.collect(engine.query(sql)).to_pylist()
+
+
 class DuckDB:
+    dialect = DUCKDB
+
     def __init__(self, session: Any) -> None:
         self.session = session
 
     def query(self, sql: str) -> Relation:
         return self.session.sql(sql)
+
+    def types(self, relation: Relation) -> dict[str, str]:
+        return dict(zip(relation.columns, map(str, relation.types), strict=True))
 
     def batches(self, relation: Relation, most_rows: int = BATCH_ROWS) -> pa.RecordBatchReader:
         # An open reader blocks its connection, so it gets one of its own.
@@ -67,18 +83,28 @@ class DuckDB:
     ) -> Any:
         reader = self.batches(relation, BATCH_ROWS // rows_each)
         results = _in_parallel(transform, _with_progress(reader, activity))
-        return pa.RecordBatchReader.from_batches(_schema_of(transform, reader.schema), results)
+        schema = _schema_of(transform, reader.schema)
+        return self._relation(pa.RecordBatchReader.from_batches(schema, results))
 
     def result(self, table: pa.Table) -> Any:
-        return table.to_reader()
+        return self._relation(table.to_reader())
+
+    def _relation(self, reader: pa.RecordBatchReader) -> Relation:
+        """dbt writes a bare reader on a second cursor, which a pre-hook's transaction can't see."""
+        return self.session.from_arrow(reader)
 
 
 class Spark:
+    dialect = SPARK
+
     def __init__(self, session: Any) -> None:
         self.session = session
 
     def query(self, sql: str) -> Relation:
         return self.session.sql(sql)
+
+    def types(self, relation: Relation) -> dict[str, str]:
+        return dict(relation.dtypes)
 
     def batches(self, relation: Relation) -> pa.RecordBatchReader:
         schema = self.collect(relation.limit(0)).schema

@@ -1,4 +1,7 @@
-"""Users' text inside DuckDB statements that take no parameters."""
+"""The SQL that Python writes and that differs between engines. Users' text stays text in it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
 
 
 def literal(text: str) -> str:
@@ -7,3 +10,26 @@ def literal(text: str) -> str:
 
 def identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
+
+
+def number(value: float) -> str:
+    """Both engines read 0.1 as a decimal, and 1e-1 as a double."""
+    text = repr(float(value))
+    return text if "e" in text else f"{text}e0"
+
+
+@dataclass(frozen=True)
+class Dialect:
+    literal: Callable[[str], str]
+    identifier: Callable[[str], str]
+    epoch_days: str  # of the moment {}
+    checksum: str  # an aggregate of the columns {}, whatever the order of the rows
+
+
+DUCKDB = Dialect(literal, identifier, "epoch({}) / 86400e0", "sum(hash({}))")
+SPARK = Dialect(
+    lambda text: "'" + text.translate({92: r"\\", 39: r"\'", 36: r"\u0024"}) + "'",
+    lambda name: "`" + name.replace("`", "``") + "`",
+    "unix_micros(cast({} as timestamp)) / 86400e6",
+    "sum(cast(xxhash64({}) as decimal(38, 0)))",
+)

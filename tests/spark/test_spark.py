@@ -47,7 +47,9 @@ def spark(remote, tmp_path_factory):
 def assert_same(spark, duck, *tables):
     for name in tables:
         expected = duck.frame(f"from {name} order by {', '.join(KEYS[name])}")
-        expected = expected.drop(columns=["model_id", "assigned_at", "features"], errors="ignore")
+        expected = expected.drop(
+            columns=["model_id", "assigned_at", "features", "row_key", "unit_key"], errors="ignore"
+        )
         found = spark.table(name, *KEYS[name])[expected.columns]
         # pandas spells NULL in several ways, depending on where a frame comes from.
         found, expected = (frame.dropna(axis=1, how="all") for frame in (found, expected))

@@ -1,13 +1,10 @@
 """Users' files as typed Parquet, the one form that the SQL models read."""
 
-from collections.abc import Callable
 from difflib import get_close_matches
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import duckdb
-import pyarrow as pa
 
 from dbt_uplift.files.columns import Columns, UnreadableFile
 from dbt_uplift.files.delimited import read_delimited, tidied
@@ -19,25 +16,6 @@ from dbt_uplift.files.workbook import sheet_as_csv
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
-PREPARED = pa.schema(
-    {"input": pa.string(), "path": pa.string(), "is_one_file": pa.bool_(), "problem": pa.string()}
-)
-
-
-def prepare_all(settings: dict[str, Any], cache: Path, log: Callable[[str], None]) -> pa.Table:
-    """A row for each input that is a file. A problem is a row too, so it prints as a sentence."""
-    rows = []
-    for name, given in settings["files"].items():
-        row: dict[str, Any] = {"input": name, "path": given, "is_one_file": False}
-        if "://" not in given:
-            log(f"Reading {given}")
-            try:
-                path = prepare(Path(given), Columns.of(settings), cache / f"{name}.parquet")
-                row |= {"path": str(path), "is_one_file": path.is_file()}
-            except UnreadableFile as problem:
-                row["problem"] = f'uplift_{name}: the file "{given}" {problem}'
-        rows.append(row)
-    return pa.Table.from_pylist(rows, PREPARED)
 
 
 def prepare(path: Path, columns: Columns, converted: Path) -> Path:

@@ -1,11 +1,7 @@
 """What the settings say about a file's columns."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
-
-COLUMN_SETTINGS = ["id", "period", "treatment", "outcome", "features", "revenue", "cost"]
-COLUMN_SETTINGS += ["propensity", "split", "true_effect", "compare", "eligible"]
 
 
 class UnreadableFile(Exception):
@@ -23,16 +19,6 @@ class Columns:
     reads_all: bool = True
     texts: frozenset[str] = frozenset()  # a trained model knows them as text
 
-    @classmethod
-    def of(cls, settings: dict[str, Any]) -> "Columns":
-        return cls(
-            named=frozenset(_names(settings[name] for name in COLUMN_SETTINGS)),
-            id=(settings["id"] or "client_id").lower(),
-            labels=frozenset(_names([settings["treatment"], "campaign"])),
-            excluded=frozenset(_names(settings["exclude"])),
-            reads_all=settings["features"] == "all",
-        )
-
     def is_typed(self, name: str) -> bool:
         """A column that nothing reads stays text, and may be as ambiguous as it likes."""
         is_read = name in self.named or (self.reads_all and name not in self.excluded)
@@ -40,11 +26,3 @@ class Columns:
 
     def count_named(self, cells: Iterable[object]) -> int:
         return len(self.named & {str(cell).strip().lower() for cell in cells})
-
-
-def _names(settings: Iterable[Any]) -> Iterator[str]:
-    for setting in settings:
-        if isinstance(setting, str):
-            yield setting.lower()
-        elif isinstance(setting, list | dict):
-            yield from _names(setting.values() if isinstance(setting, dict) else setting)

@@ -10,14 +10,18 @@ from dbt_uplift.outputs.run import Run
 from dbt_uplift.sql import literal
 
 STORAGE_VERSION = "v1.4.0"  # BI drivers lag behind DuckDB
-CLIENT_TABLES = {"uplift_scores", "uplift_audience", "uplift_assignments", "uplift_ipc_targets"}
+CLIENT_TABLES = {
+    *("uplift_scores", "uplift_audience", "uplift_ipc_targets"),
+    *("uplift_assignments", "uplift_send_list"),
+}
 
 
-def publish(run: Run) -> Path:
+def publish(run: Run, path: Path) -> None:
     """On Spark, the tables with a row for each client stay in the cluster."""
-    engine, path = run.engine, run.output_folder / "uplift.duckdb"
+    engine = run.engine
     local = engine.session.cursor() if isinstance(engine, DuckDB) else duckdb.connect()
-    names = [name for name in run.tables if run.warehouse or name not in CLIENT_TABLES]
+    public = [name for name, node in run.project.nodes.items() if node["published"]]
+    names = [name for name in public if isinstance(engine, DuckDB) or name not in CLIENT_TABLES]
     with replacing(path) as draft, local:
         local.execute(
             f"attach {literal(str(draft))} as uplift_draft (storage_version '{STORAGE_VERSION}')"
@@ -29,19 +33,21 @@ def publish(run: Run) -> Path:
                     log(f"Copying {name} for BI tools")
                 _copy(run, local, name)
             local.execute("commit")
-            _write_parquet(run, local, names if run.parquet else [])
+            # Files of an earlier run go, so that none passes for this run's.
+            for name in CLIENT_TABLES.union(public):
+                (run.folder / "parquet" / f"{name}.parquet").unlink(missing_ok=True)
+            for name in names if run.parquet else ():
+                with replacing(run.folder / "parquet" / f"{name}.parquet") as file:
+                    local.execute(f"copy uplift_draft.{name} to {literal(str(file))}")
         finally:
             local.execute("detach uplift_draft")
-    return path
 
 
 def _copy(run: Run, local: duckdb.DuckDBPyConnection, name: str) -> None:
-    table = run.tables[name]
-    columns = ", ".join(table["columns"])
-    if run.warehouse:
-        source = f"({run.select(name, columns)})"
-    else:
-        local.register("collected", run.read(name, columns))
+    table = run.project.nodes[name]
+    source = f"(select {', '.join(table['published'])} from {table['relation']})"
+    if not isinstance(run.engine, DuckDB):
+        local.register("collected", run.engine.collect(run.engine.query(source)))
         source = "collected"
     rows = local.sql(f"from {source}")
     constants = _constant_texts(rows) if name in CLIENT_TABLES else {}
@@ -56,7 +62,7 @@ def _copy(run: Run, local: duckdb.DuckDBPyConnection, name: str) -> None:
         f"comment on table uplift_draft.{name} is {literal(table['description'])}",
         *(
             f"comment on column uplift_draft.{name}.{column} is {literal(description)}"
-            for column, description in table["columns"].items()
+            for column, description in table["published"].items()
         ),
     ]
     local.execute(";".join(statements))
@@ -71,12 +77,3 @@ def _constant_texts(rows: duckdb.DuckDBPyRelation) -> dict[str, str]:
         if isinstance(value, str)
         and not rows.filter(f"{column} is distinct from {literal(value)}").limit(1).fetchall()
     }
-
-
-def _write_parquet(run: Run, local: duckdb.DuckDBPyConnection, names: list[str]) -> None:
-    """Files of an earlier run go, so that none passes for this run's."""
-    for stale in run.output_folder.glob("parquet/uplift_*.parquet"):
-        stale.unlink()
-    for name in names:
-        with replacing(run.output_folder / "parquet" / f"{name}.parquet") as draft:
-            local.execute(f"copy uplift_draft.{name} to {literal(str(draft))}")

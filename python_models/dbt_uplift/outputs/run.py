@@ -4,21 +4,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
-
-from dbt_uplift.engine import Engine
+from dbt_uplift.engine import Engine, Relation
+from dbt_uplift.planning.project import Project
+from dbt_uplift.planning.results import Terms
+from dbt_uplift.warehouse import Warehouse
 
 
 @dataclass(frozen=True)
 class Run:
-    """The fields after `engine` come from the model `uplift_publication`."""
-
     engine: Engine
-    schema: str  # quoted, ready to stand before a table's name
-    tables: dict[str, dict[str, Any]]  # the public ones, each with `description` and `columns`
-    warehouse: str | None  # DuckDB's file; None on Spark
-    folder: str | None
-    use_case: str | None
+    project: Project
+    warehouse: Warehouse
+    folder: Path
     parquet: bool
     campaign: str | None
     budget: float | None
@@ -28,18 +25,30 @@ class Run:
     is_conversion: bool
     offers: list[str]
     targets: list[str]  # the last one decides the audience
+    terms: dict[str, Terms]  # of each campaign that is read out
 
-    @property
-    def output_folder(self) -> Path:
-        if self.folder:
-            return Path(self.folder).expanduser().absolute()
-        return (
-            Path(self.warehouse or "").parent / "uplift_output" / (self.use_case or "")
-        ).absolute()
+    @classmethod
+    def of(
+        cls, engine: Engine, project: Project, plan: dict[str, Any], caps: dict[str, Any]
+    ) -> "Run":
+        settings, recipe = project.settings(), plan["recipe"]
+        terms = [Terms(*each) for each in plan["results"]["terms"]] if plan["results"] else []
+        return cls(
+            engine=engine,
+            project=project,
+            warehouse=Warehouse.of(engine, project),
+            folder=Path(caps["folder"]),
+            parquet=settings.parquet,
+            campaign=caps["campaign"],
+            budget=settings.budget,
+            max_clients=settings.max_clients,
+            holdout=settings.holdout,
+            outcome=recipe["outcome"]["name"],
+            is_conversion=recipe["is_conversion"],
+            offers=recipe["offers"],
+            targets=recipe["targets"],
+            terms={each.campaign: each for each in terms},
+        )
 
-    def select(self, table: str, columns: str = "*", rest: str = "") -> str:
-        return f"select {columns} from {self.schema}.{table} {rest}"
-
-    def read(self, table: str, columns: str = "*", rest: str = "") -> pa.Table:
-        """An aggregate or a bounded sample, in SQL that both engines run."""
-        return self.engine.collect(self.engine.query(self.select(table, columns, rest)))
+    def table(self, model: str) -> Relation:
+        return self.engine.query(f"select * from {self.project.relation(model)}")

@@ -1,7 +1,6 @@
 """A frozen campaign's list to send, as CSV."""
 
 from pathlib import Path
-from urllib.parse import quote
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -10,21 +9,25 @@ from pyarrow.csv import CSVWriter
 from dbt_uplift.outputs.atomic import replacing
 from dbt_uplift.outputs.run import Run
 
-# What a spreadsheet would run. A signed number, such as a phone number, is harmless.
-FORMULA = r"^\s*([=@].*|[-+].*[^\d.].*|[\t\r].*)$"
+# A cell that starts as a formula, and could call a function or reach outside the sheet. Any other,
+# such as a phone number, must stay as it is, or the mail tool would not know it.
+DANGEROUS = r"(?s)^\s*[-+=@].*(\pL[\pL\d_.]*\s*\(|[|!\[]|://|\\\\)"
 
 
-def write_send_list(run: Run, campaign: str) -> Path:
-    path = run.output_folder / f"send_{quote(campaign, safe='')}.csv"
-    # Compared as hex, the name needs no quoting on either engine.
-    chosen = f"where is_sent and hex(campaign) = '{campaign.encode().hex().upper()}'"
-    query = run.select("uplift_assignments", "client_id, offer", f"{chosen} order by client_id")
-    rows = run.engine.batches(run.engine.query(query))
-    with replacing(path) as draft, CSVWriter(draft, rows.schema) as writer:
+def write_send_list(run: Run, path: Path) -> int:
+    """Returns how many cells were guarded with a leading apostrophe."""
+    rows = run.engine.batches(
+        run.table("uplift_send_list").select("client_id", "offer").sort("client_id")
+    )
+    schema = pa.schema({"client_id": pa.string(), "offer": pa.string()})
+    guarded = 0
+    with replacing(path) as draft, CSVWriter(draft, schema) as writer:
         for batch in rows:
-            writer.write(pa.record_batch(list(map(_as_text, batch.columns)), rows.schema))
-    return path
-
-
-def _as_text(cells: pa.Array) -> pa.Array:
-    return pc.replace_substring_regex(cells, f"(?s){FORMULA}", r"'\0")
+            columns = []
+            for cells in batch.cast(schema).columns:
+                is_dangerous = pc.match_substring_regex(cells, DANGEROUS)
+                guarded += is_dangerous.true_count
+                quoted = pc.binary_join_element_wise("'", cells, "")
+                columns.append(pc.if_else(is_dangerous, quoted, cells))
+            writer.write(pa.record_batch(columns, schema))
+    return guarded

@@ -77,8 +77,8 @@ def budget_curve(findings: Findings) -> Chart | None:
 
 
 def distribution(findings: Findings, offer: str, score: str) -> Chart | None:
-    rows = where(findings.histograms.get(score, []), offer=offer)
-    if not rows:
+    rows = where(findings.chart_points, chart=score, offer=offer)
+    if not total(rows, "y"):
         return None
     outcome = units_of(findings.run)["outcome"]
     title, x_label, scale = {
@@ -86,9 +86,9 @@ def distribution(findings: Findings, offer: str, score: str) -> Chart | None:
         "profit_uplift": ("Profit uplift", "Extra profit per client, net of costs", 1),
         "ipc": ("IPC", "Incremental profit per conversion", 1),
     }[score]
-    canvas, clients = Canvas(y_suffix="%"), total(rows, "clients")
-    starts, ends = column(rows, "from", scale), column(rows, "to", scale)
-    heights = column(rows, "clients", 100 / clients)
+    canvas, clients = Canvas(y_suffix="%"), total(rows, "y")
+    starts, heights = column(rows, "x", scale), column(rows, "y", 100 / clients)
+    ends = starts + column(rows, "width", scale)
     gains = column(rows, "positive") > 0
     for side, name, colour in ((~gains, "No gain", AMBER), (gains, "Gain", MODEL)):
         canvas.bars(starts[side], ends[side], heights[side], name, colour)
@@ -120,12 +120,12 @@ def calibration(findings: Findings, offer: str, target: str) -> Chart | None:
 
 
 def truth_by_point(findings: Findings, offer: str) -> Chart | None:
-    rows = where(findings.truth_points, offer=offer)
+    rows = where(findings.chart_points, chart="truth", offer=offer)
     chosen = first(findings.leaderboard, offer=offer, target="outcome", is_chosen=True)
     if not rows or not chosen:
         return None
     unit, canvas = units_of(findings.run)["outcome"], Canvas()
-    truth, score = column(rows, "truth", unit.scale), column(rows, "score", unit.scale)
+    truth, score = column(rows, "x", unit.scale), column(rows, "y", unit.scale)
     canvas.dots(truth, score, MODEL, 3.5, 0.4)
     canvas.legend.append(("A sample of held-out clients", MODEL, "block"))
     canvas.diagonal([truth, score])

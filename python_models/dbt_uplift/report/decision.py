@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from dbt_uplift.report.campaign import campaign_notes
 from dbt_uplift.report.findings import Findings
 from dbt_uplift.report.rows import Row, total, where
 from dbt_uplift.report.wording import TOTAL, count, counted, label, number, side_of_zero, units_of
@@ -20,7 +21,7 @@ class Remark:
 class Decision:
     headline: str
     reason: str
-    frozen: str | None
+    campaign: list[str]
     trust: Remark
     evidence: list[Remark]
 
@@ -30,10 +31,14 @@ class Decision:
             headline, reason = _whom_to_send(findings), _why_them(findings)
             trust, evidence = _trust_in_audience(findings)
         else:
-            headline = "Send nothing." if findings.sample["scores"] else "No clients to score."
+            headline = (
+                "Send nothing." if findings.totals["sampled_scores"] else "No clients to score."
+            )
             reason = _why_nobody(findings)
             trust, evidence = _trust_without_audience(findings)
-        return cls(headline, reason, _frozen(findings), trust, [*evidence, _checks(findings)])
+        return cls(
+            headline, reason, campaign_notes(findings), trust, [*evidence, _checks(findings)]
+        )
 
 
 FLAG_LABELS = {"1", "1.0", "true", "yes", "treated", "treatment"}
@@ -41,7 +46,7 @@ UNTESTED = Remark("unsure", "Not tested in this run.")
 TOO_SMALL = Remark("unsure", "Not yet. The audience is too small to test on held-out clients.")
 NO_EVALUATION = Remark(
     "unsure",
-    "There are no held-out figures for this model. They are kept only for the one trained last.",
+    "This model was stored with no held-out rows. Train again to test it.",
 )
 
 
@@ -56,7 +61,7 @@ def _whom_to_send(findings: Findings) -> str:
     if not eligible:
         return f"Send {what} to {counted(clients, 'client')}."
     share = "all" if clients == eligible else f"{count(clients)} of"
-    are_all_eligible = findings.sample["eligible"] == findings.sample["scores"]
+    are_all_eligible = findings.totals["sampled_eligible"] == findings.totals["sampled_scores"]
     noun = "client" if are_all_eligible else "eligible client"
     return f"Send {what} to {share} {counted(eligible, noun)}."
 
@@ -82,11 +87,11 @@ def _why_them(findings: Findings) -> str:
 
 
 def _why_nobody(findings: Findings) -> str:
-    if not findings.sample["scores"]:
+    if not findings.totals["sampled_scores"]:
         return "The list of clients is empty, so this report covers the past campaign only."
-    if not findings.sample["eligible"]:
+    if not findings.totals["sampled_eligible"]:
         return "No client is eligible for an offer."
-    if not findings.sample["supported"]:
+    if not findings.totals["sampled_supported"]:
         return "The history holds nobody comparable to the eligible clients."
     if _has_worthwhile_clients(findings) and findings.is_capped:
         return f"No worthwhile offer fits within {_caps(findings)}."
@@ -95,21 +100,6 @@ def _why_nobody(findings: Findings) -> str:
 
 def _has_worthwhile_clients(findings: Findings) -> bool:
     return total(findings.budget_curve, "clients") > 0
-
-
-def _frozen(findings: Findings) -> str | None:
-    if findings.run.campaign is None:
-        return None
-    target, holdout, explore = (
-        total(where(findings.frozen_roles, role=role), "clients")
-        for role in ("target", "holdout", "explore")
-    )
-    exploring = f" ({count(explore)} of them at random, to explore)" if explore else ""
-    return (
-        f"The campaign “{label(findings.run.campaign)}” is frozen, with"
-        f" {counted(target + explore, 'client')} to send to{exploring} and {count(holdout)} in the"
-        " holdout. The other figures are for the current proposal, before any holdout."
-    )
 
 
 def _trust_in_audience(findings: Findings) -> tuple[Remark, list[Remark]]:
@@ -142,7 +132,11 @@ def _trust_without_audience(findings: Findings) -> tuple[Remark, list[Remark]]:
     if not findings.leaderboard:
         return UNTESTED, [NO_EVALUATION]
     everybody = findings.policy_total("everybody")
-    if not everybody or not findings.sample["supported"] or _has_worthwhile_clients(findings):
+    if (
+        not everybody
+        or not findings.totals["sampled_supported"]
+        or _has_worthwhile_clients(findings)
+    ):
         return _ranking(findings, findings.run.offers), []
     gain = units_of(findings.run)[findings.target].gain
     figure = f"Sending to everybody would bring {_with_interval(everybody)} in {gain}."
@@ -195,7 +189,7 @@ def _promise(findings: Findings, earned: Row) -> Remark:
 
 
 def _checks(findings: Findings) -> Remark:
-    passed = count(total(findings.passed_checks, "subjects"))
+    passed = count(len(findings.passed_checks))
     if findings.warnings:
         warnings = counted(len(findings.warnings), "warning")
         return Remark("unsure", f"The checks gave {warnings}; {passed} passed.")

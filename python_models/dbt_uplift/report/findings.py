@@ -3,20 +3,19 @@
 from dataclasses import dataclass
 
 from dbt_uplift.outputs.run import Run
-from dbt_uplift.report.rows import Row, Rows, first, grouped, read, total, where
+from dbt_uplift.report.rows import Row, Rows, first, grouped, ordered, read, total, where
 
 CHARTED_OFFERS = 3
 LISTED_FEATURES = 6
 WARNINGS_PER_CHECK = 3
-HISTOGRAM_BINS = 40
-POINTS_PER_OFFER = 400
+NOTABLE_IMPORTANCE = 0.005
+NOTABLE_SHARE = 0.03
 
 
 @dataclass(frozen=True)
 class Findings:
     run: Run
-    model: Row
-    sample: Row  # counts of the sampled scores: all, eligible, and also supported
+    totals: Row  # of `uplift_totals`, and the list's `guarded_cells`
     power: Rows
     policies: Rows
     effects: Rows
@@ -24,8 +23,7 @@ class Findings:
     curves: Rows
     calibration: Rows
     budget_curve: Rows
-    histograms: dict[str, Rows]  # by column of uplift_scores
-    truth_points: Rows
+    chart_points: Rows
     overlap: Rows
     support: Rows
     balance: Rows
@@ -34,69 +32,36 @@ class Findings:
     drift: Rows
     passed_checks: Rows
     warnings: Rows
-    frozen_roles: Rows
     readout: Rows
 
     @classmethod
-    def of(cls, run: Run) -> "Findings":
+    def of(cls, run: Run, totals: Row) -> "Findings":
         # The target that decides, profit, sorts first.
-        by_offer = "order by offer, target desc"
-        leaderboard = read(run, "leaderboard", rest=f"{by_offer}, qini desc nulls last, learner")
-        has_truth = any(row["true_rmse"] is not None for row in leaderboard)
-        scores = ["uplift", "profit_uplift", "ipc"] if "profit" in run.targets else ["uplift"]
+        leaderboard = read(run, "leaderboard", "offer", "-target", "-qini", "learner")
+        chosen = first(leaderboard, is_chosen=True) or {"learner": None}
+        drivers = read(run, "drivers", "-importance", "feature")
+        drift = read(run, "drift", "-has_drifted", "-psi", "feature")
+        checks = read(run, "checks", "check_name", "subject", "detail")
         return cls(
             run=run,
-            model=read(run, "active_model", "model_id, trained_at, learner")[0],
-            sample=read(
-                run,
-                "sample_scores",
-                "count(*) as scores, count_if(eligible) as eligible,"
-                " count_if(eligible and supported) as supported",
-            )[0],
-            power=read(run, "power", rest="order by clients desc, offer, target desc"),
-            policies=read(run, "policies", rest="order by estimate desc nulls last, policy"),
-            effects=read(run, "effects", rest=by_offer),
+            totals=totals,
+            power=read(run, "power", "-clients", "offer", "-target"),
+            policies=read(run, "policies", "-estimate", "policy"),
+            effects=read(run, "effects", "offer", "-target"),
             leaderboard=leaderboard,
-            curves=read(
-                run,
-                "curves",
-                "offer, target, learner, share, gain, low, high, true_share",
-                "order by learner, share",
-            ),
-            calibration=read(run, "calibration", rest=f"where {_is_chosen(run)} order by bin"),
-            budget_curve=read(run, "budget_curve", rest="order by spend"),
-            histograms={score: _histogram(run, score) for score in scores},
-            truth_points=_truth_points(run) if has_truth else [],
-            overlap=read(run, "overlap", rest="order by bin"),
-            support=read(run, "support", rest="order by offer, arm desc"),
-            balance=read(
-                run,
-                "balance",
-                "offer, max(abs(difference_before)) as widest_before,"
-                " max(abs(difference_after)) as widest_after",
-                "group by offer",
-            ),
-            drivers=read(
-                run, "drivers", rest="where importance >= 0.005 order by importance desc, feature"
-            ),
-            profile=_profile(run),
-            drift=read(
-                run,
-                "drift",
-                rest="where psi is not null"
-                f" order by has_drifted desc, psi desc, feature limit {LISTED_FEATURES}",
-            ),
-            passed_checks=read(
-                run,
-                "checks",
-                "check_name, count(*) as subjects, min(detail) as detail",
-                "where status = 'pass' group by check_name order by check_name",
-            ),
-            warnings=read(
-                run, "checks", rest="where status <> 'pass' order by check_name, subject, detail"
-            ),
-            frozen_roles=_frozen_roles(run),
-            readout=read(run, "readout", rest="order by campaign, offer, target desc"),
+            curves=read(run, "curves", "learner", "share"),
+            calibration=where(read(run, "calibration", "bin"), learner=chosen["learner"]),
+            budget_curve=read(run, "budget_curve", "spend"),
+            chart_points=read(run, "chart_points", "x", "y"),
+            overlap=read(run, "overlap", "bin"),
+            support=read(run, "support", "offer", "-arm"),
+            balance=read(run, "balance"),
+            drivers=[row for row in drivers if (row["importance"] or 0) >= NOTABLE_IMPORTANCE],
+            profile=_telling_traits(read(run, "audience_profile", "feature", "bin")),
+            drift=[row for row in drift if row["psi"] is not None][:LISTED_FEATURES],
+            passed_checks=where(checks, status="pass"),
+            warnings=where(checks, status="warn"),
+            readout=read(run, "readout", "campaign", "offer", "-target"),
         )
 
     @property
@@ -157,56 +122,12 @@ class Findings:
         return {key: row[name] * self.eligible_clients for key, name in names.items()}
 
 
-def _is_chosen(run: Run) -> str:
-    return f"learner in ({run.select('uplift_leaderboard', 'learner', 'where is_chosen')})"
-
-
-def _histogram(run: Run, score: str) -> Rows:
-    """Bins that meet at zero and that all offers share. The outer ones take in the tails."""
-    (ends,) = read(
-        run,
-        "sample_scores",
-        f"percentile_cont(0.005) within group (order by {score}) as low,"
-        f" percentile_cont(0.995) within group (order by {score}) as high",
-    )
-    if None in ends.values():
-        return []
-    low, high = min(ends["low"], 0), max(ends["high"], 0)
-    width = (high - low) / HISTOGRAM_BINS or 0.001
-    place = f"floor(least(greatest({score}, {low:.17e}), {high:.17e}) / {width:.17e})"
-    bins = read(
-        run,
-        "sample_scores",
-        f"offer, {place} as bin, count(*) as clients, count_if({score} > 0) as positive",
-        f"where {score} is not null group by 1, 2 order by 1, 2",
-    )
-    return [row | {"from": row["bin"] * width, "to": (row["bin"] + 1) * width} for row in bins]
-
-
-def _truth_points(run: Run) -> Rows:
-    return read(
-        run,
-        "ranked",
-        "offer, score, truth",
-        f"where target = 'outcome' and truth is not null and {_is_chosen(run)}"
-        " group by offer, score, truth order by hash(score, truth), offer, score, truth"
-        f" limit {POINTS_PER_OFFER * len(run.offers)}",
-    )
-
-
-def _profile(run: Run) -> Rows:
-    """The traits that most set the audience apart, one for each feature."""
-    traits = read(
-        run,
-        "audience_profile",
-        rest="where audience_share - rest_share >= 0.03"
-        " order by audience_share - rest_share desc, feature, bin limit 200",
-    )
-    return [rows[0] for rows in grouped(traits, "feature").values()][:LISTED_FEATURES]
-
-
-def _frozen_roles(run: Run) -> Rows:
-    if run.campaign is None:
-        return []
-    roles = read(run, "assignments", "campaign, role, count(*) as clients", "group by 1, 2")
-    return where(roles, campaign=run.campaign)
+def _telling_traits(profile: Rows) -> Rows:
+    """Those that most set the audience apart, one for each feature."""
+    traits = [
+        row | {"lead": row["audience_share"] - row["rest_share"]}
+        for row in profile
+        if None not in (row["audience_share"], row["rest_share"])
+    ]
+    notable = ordered([row for row in traits if row["lead"] >= NOTABLE_SHARE], "-lead")
+    return [rows[0] for rows in grouped(notable, "feature").values()][:LISTED_FEATURES]

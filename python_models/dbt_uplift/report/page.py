@@ -1,6 +1,7 @@
 """The report as one self-contained page."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -27,12 +28,14 @@ def render_html(findings: Findings) -> str:
         where=rows.where,
         grouped=rows.grouped,
         total=rows.total,
+        widest=rows.widest,
     )
     environment.globals.update(
         findings=findings,
         run=findings.run,
         decision=Decision.of(findings),
         units=wording.units_of(findings.run),
+        readout_unit=partial(wording.readout_unit, findings.run),
         TOTAL=wording.TOTAL,
         LISTED_FEATURES=LISTED_FEATURES,
         charts=charts,

@@ -6,7 +6,7 @@ from pathlib import Path
 from dbt_uplift.report.decision import Decision
 from dbt_uplift.report.findings import Findings
 from dbt_uplift.report.rows import total
-from dbt_uplift.report.wording import MINUS, TOTAL, count, label, number, units_of
+from dbt_uplift.report.wording import MINUS, TOTAL, count, label, number, readout_unit, units_of
 
 WIDTH = 96
 LABEL_WIDTH = 28
@@ -46,7 +46,7 @@ def _decision(findings: Findings) -> list[str]:
         )
     else:
         sentences.append(decision.reason)
-    sentences += [f"Can the model be trusted? {decision.trust.text}", decision.frozen or ""]
+    sentences += [f"Can the model be trusted? {decision.trust.text}", *decision.campaign]
     return [line for sentence in sentences for line in _wrapped(sentence)]
 
 
@@ -90,12 +90,11 @@ def _leaderboard(findings: Findings) -> list[str]:
 
 
 def _readout(findings: Findings) -> list[str]:
-    units = units_of(findings.run)
     rows = [
         [
             row["campaign"],
             row["offer"],
-            (unit := units[row["target"]]).name,
+            (unit := readout_unit(findings.run, row)).name,
             unit.effect(row["promised"]),
             unit.effect(row["realised"]),
             unit.interval(row["low"], row["high"]),
@@ -110,11 +109,11 @@ def _readout(findings: Findings) -> list[str]:
 
 
 def _places(findings: Findings, files: dict[str, Path]) -> list[str]:
-    run = findings.run
-    home = run.warehouse or run.schema
-    if run.warehouse and run.use_case:
-        home = f"{run.schema} of {run.warehouse}"
-    places = {"Scores": f"table uplift_scores in {home}", **files}
+    project, file = findings.run.project, findings.run.warehouse.file
+    table = project.relation("uplift_scores").replace('"', "")
+    if file:
+        table = f"{table.split('.', 1)[1].removeprefix('main.')} in {file}"
+    places = {"Scores": f"table {table}", **files}
     width = max(map(len, places))
     return [f"{name:<{width}}  {place}" for name, place in places.items()]
 

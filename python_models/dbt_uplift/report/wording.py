@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 from dbt_uplift.outputs.run import Run
+from dbt_uplift.report.rows import Row
 
 MINUS = "\N{MINUS SIGN}"
 MISSING = "n/a"
@@ -83,10 +84,19 @@ TOTAL = Unit("total", "total", "total")
 
 
 def units_of(run: Run) -> dict[str, Unit]:
-    name = label(run.outcome, 40)
+    return _units(run.outcome, run.is_conversion)
+
+
+def readout_unit(run: Run, row: Row) -> Unit:
+    terms = run.terms[row["campaign"]]
+    return _units(terms.outcome, terms.is_conversion)[row["target"]]
+
+
+def _units(outcome: str, is_conversion: bool) -> dict[str, Unit]:
+    name = label(outcome, 40)
     return {
         "profit": Unit("profit", "extra profit", "profit per client"),
         "outcome": Unit(name, "extra conversions", "percentage points", 100, " pts")
-        if run.is_conversion
+        if is_conversion
         else Unit(name, f"extra {name}", f"{name} per client"),
     }

@@ -13,7 +13,8 @@ from dbt_uplift.learning.data import Sample
 
 Rows: TypeAlias = pa.Table | pa.RecordBatch
 
-SAMPLE_COLUMNS = ["client_id", "client_hash", "period", "period_group", "arm", "bucket", "is_test"]
+SAMPLE_COLUMNS = ["client_id", "unit_hash", "period", "period_group", "arm", "bucket", "is_test"]
+FOLD_COLUMNS = ["period_group", "bucket", "is_test"]
 
 
 def matching(names: Iterable[str], pattern: str) -> list[str]:
@@ -57,10 +58,10 @@ def fold_keys(rows: Rows) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 def collect_sample(engine: Engine, relation: Relation, also: Sequence[str] = ()) -> pa.Table:
     """The training sample, in an order that depends on neither the input's nor the engine's."""
     names = [*feature_names(relation.columns), *SAMPLE_COLUMNS, "weight", *also]
-    rows = engine.collect(relation.select(*names))
+    rows = engine.collect(relation.filter("weight is not null").select(*names))
     keys = {
         # Sampling kept the hashes below 1 / weight, so this is uniform in every stratum.
-        "draw": column(rows, "client_hash") * column(rows, "weight"),
+        "draw": column(rows, "unit_hash") * column(rows, "weight"),
         "id": rows["client_id"].cast(pa.string()),
         "period": rows["period"],
     }
@@ -97,5 +98,9 @@ def by_offer(values: np.ndarray | None, size: int) -> pa.Array:
     return pa.array(flat, mask=None if finite.all() else ~finite)
 
 
-def for_each_offer(values: pa.Array, offers: int) -> pa.Array:
-    return values if offers == 1 else pa.concat_arrays([values] * offers)
+def repeated(values: pa.Array, times: int) -> pa.Array:
+    return values if times == 1 else pa.concat_arrays([values] * times)
+
+
+def offer_arms(rows: int, offers: int) -> np.ndarray:
+    return np.arange(1, offers + 1, dtype=np.int32).repeat(rows)

@@ -6,14 +6,18 @@ from typing import Any
 
 import pyarrow as pa
 
+from dbt_uplift import __version__
 from dbt_uplift.engine import Engine, Relation, log
 from dbt_uplift.learning.data import Campaign
 from dbt_uplift.learning.fitted import PropensityFit
 from dbt_uplift.learning.storage import dumps, loads
 from dbt_uplift.learning.training import train
+from dbt_uplift.planning.recipe import Recipe
+from dbt_uplift.planning.registry import FORMAT
 from dbt_uplift.steps import arrays, propensity
+from dbt_uplift.steps.decision import decided
 
-SQL_TYPES = {"bool": "boolean", "int32": "int", "double": "double", "string": "string"}
+ENCODING_COLUMNS = {"column_name": "string", "encoding": "string", "level": "string", "code": "int"}
 
 
 def fit(
@@ -22,42 +26,40 @@ def fit(
     training_set: Relation,
     propensity_fit: Relation,
     encodings: Relation,
-    diagnostics: dict[str, Relation],
 ) -> Any:
-    recipe = json.loads(arrays.single_row(engine, plan)["plan"])["recipe"]
-    learner, *baselines = recipe["learners"]
+    recipe = Recipe.loads(json.dumps(decided(engine, plan)["recipe"]))
+    learner, *baselines = recipe.learners
     campaign = _campaign(engine, training_set, recipe)
     propensity_model = loads(propensity.stored(engine, propensity_fit), PropensityFit).model
     training = train(campaign, propensity_model, learner, baselines, log)
 
     model = {
-        "settings": json.dumps(recipe, sort_keys=True),
-        "encodings": json.dumps(_as_stored(engine.collect(encodings))),
+        "settings": recipe.dumps(),
+        "encodings": _encodings(engine.collect(encodings)),
         "parameters": dumps(training.model),
     }
-    described: dict[str, Any] = {
-        name: _as_stored(engine.collect(table)) for name, table in diagnostics.items()
-    }
-    described["blend"] = [
-        (recipe["offers"][offer - 1], target, candidate, weight)
+    blend = [
+        (recipe.offers[offer - 1], target, candidate, weight)
         for target, offer, candidate, weight in training.weights
     ]
     row = model | {
         "model_id": _model_id(model),
+        "format_version": pa.scalar(FORMAT, pa.int32()),
+        "package_version": __version__,
         "learner": learner,
-        "diagnostics": json.dumps(described),
+        "blend": json.dumps(blend),
         "training": dumps(training),
     }
-    return engine.result(pa.Table.from_pylist([row]))
+    return engine.result(pa.table({name: [value] for name, value in row.items()}))
 
 
-def _campaign(engine: Engine, training_set: Relation, recipe: dict[str, Any]) -> Campaign:
-    arms = range(len(recipe["offers"]) + 1)
+def _campaign(engine: Engine, training_set: Relation, recipe: Recipe) -> Campaign:
+    arms = range(len(recipe.offers) + 1)
     propensities, targets = [f"propensity_{arm}" for arm in arms], [f"z_{arm}" for arm in arms[1:]]
     rows = arrays.collect_sample(
         engine, training_set, ["outcome", "revenue", "cost", *propensities, *targets]
     )
-    has_money, is_conversion = recipe["has_money"], recipe["is_conversion"]
+    has_money, is_conversion = recipe.has_money, recipe.is_conversion
     return Campaign(
         **vars(arrays.as_sample(rows)),
         outcome=arrays.column(rows, "outcome"),
@@ -69,14 +71,9 @@ def _campaign(engine: Engine, training_set: Relation, recipe: dict[str, Any]) ->
     )
 
 
-def _as_stored(table: pa.Table) -> dict[str, Any]:
-    """A small table as JSON values, which the `as_stored_with_the_model` macro reads back."""
-    columns = {field.name: SQL_TYPES.get(str(field.type), "bigint") for field in table.schema}
-    rows = [
-        [None if value is None else str(value) for value in row.values()]
-        for row in table.to_pylist()
-    ]
-    return {"columns": columns, "rows": sorted(rows, key=str)}
+def _encodings(table: pa.Table) -> str:
+    rows = [[str(row[name]) for name in ENCODING_COLUMNS] for row in table.to_pylist()]
+    return json.dumps({"columns": ENCODING_COLUMNS, "rows": sorted(rows, key=str)})
 
 
 def _model_id(model: dict[str, str]) -> str:

@@ -1,6 +1,5 @@
 """Writing everything in `uplift_output/`."""
 
-import json
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -8,30 +7,39 @@ import pyarrow as pa
 
 from dbt_uplift.engine import Engine, Relation, log
 from dbt_uplift.outputs.atomic import replacing
+from dbt_uplift.outputs.folder import COPY, REPORT, SUMMARY, claim, send_list_name
 from dbt_uplift.outputs.publish import publish
 from dbt_uplift.outputs.run import Run
 from dbt_uplift.outputs.send_list import write_send_list
+from dbt_uplift.planning.project import Project
 from dbt_uplift.steps.arrays import single_row
+from dbt_uplift.steps.decision import decided
 
 
-def write_outputs(engine: Engine, publication: Relation) -> Any:
-    run = Run(engine, **json.loads(single_row(engine, publication)["publication"]))
+def write_outputs(
+    engine: Engine, settings: Relation, plan: Relation, caps: Relation, totals: Relation
+) -> Any:
+    project = Project.of(single_row(engine, settings))
+    run = Run.of(engine, project, decided(engine, plan), decided(engine, caps))
+    claim(run.folder, run.warehouse)
+    files = {"Report": run.folder / REPORT, "Copy for BI tools": run.folder / COPY}
 
     # Copying tables frees Python, to load matplotlib and draw meanwhile.
     with ThreadPoolExecutor(1) as pool:
-        copy = pool.submit(publish, run)
+        copy = pool.submit(publish, run, run.folder / COPY)
         from dbt_uplift.report import Findings, render_html, render_summary
 
-        findings = Findings.of(run)
+        guarded = 0
+        if run.campaign is not None:
+            files["List to send"] = run.folder / send_list_name(run.campaign)
+            guarded = write_send_list(run, files["List to send"])
+        findings = Findings.of(run, single_row(engine, totals) | {"guarded_cells": guarded})
         page = render_html(findings)
-    files = {"Report": run.output_folder / "report.html", "Copy for BI tools": copy.result()}
-    if run.campaign is not None:
-        files["List to send"] = write_send_list(run, run.campaign)
-    with replacing(files["Report"]) as draft:
-        draft.write_text(page, encoding="utf-8")
+    copy.result()
 
     summary = render_summary(findings, files)
-    with replacing(run.output_folder / "summary.txt") as draft:
-        draft.write_text(summary, encoding="utf-8")
+    for name, text in {REPORT: page, SUMMARY: summary}.items():
+        with replacing(run.folder / name) as draft:
+            draft.write_text(text, encoding="utf-8")
     log(f"Summary\n\n{summary}")
     return engine.result(pa.table({"file": list(files), "path": list(map(str, files.values()))}))

@@ -9,14 +9,14 @@ from dbt_uplift.engine import Engine, Relation
 from dbt_uplift.learning.fitted import PropensityFit
 from dbt_uplift.learning.storage import dumps, features_read, loads
 from dbt_uplift.steps import arrays
-from dbt_uplift.steps.support import arm_shares, supported_arms
+from dbt_uplift.steps.support import supported_arms, supported_offers
 
 
-def fit(engine: Engine, sample: Relation) -> Any:
+def fit(engine: Engine, history: Relation) -> Any:
     # Imported here because executors, which only predict, load this module too.
     from dbt_uplift.learning.propensity import fit_propensity
 
-    fitted = fit_propensity(arrays.as_sample(arrays.collect_sample(engine, sample)))
+    fitted = fit_propensity(arrays.as_sample(arrays.collect_sample(engine, history)))
     return engine.result(pa.table({"parameters": [dumps(fitted)]}))
 
 
@@ -24,33 +24,39 @@ def stored(engine: Engine, propensity_fit: Relation) -> str:
     return arrays.single_row(engine, propensity_fit)["parameters"]
 
 
-def needed_columns(history: Relation, features: list[int]) -> list[str]:
+def predict(engine: Engine, history: Relation, propensity_fit: Relation, arms: Relation) -> Any:
+    """One row for each past row and offer."""
+    parameters = stored(engine, propensity_fit)
+    read = features_read(parameters)
+    fitted = loads(parameters, PropensityFit, read)
+    shares = np.asarray(engine.collect(arms).sort_by("arm")["share"])
     logged = arrays.matching(history.columns, r"logged_\d+")
-    return [*arrays.features_at(history, features), *arrays.SAMPLE_COLUMNS, *logged]
+    offers = len(logged)
+
+    def transform(batch: pa.RecordBatch) -> pa.RecordBatch:
+        chances = _chances(batch, arrays.matrix(batch, logged), fitted)
+        supported = supported_arms(chances, shares)
+        return pa.record_batch(
+            {
+                "row_key": arrays.repeated(batch["row_key"], offers),
+                "arm": arrays.repeated(batch["arm"], offers),
+                "offer_arm": arrays.offer_arms(len(batch), offers),
+                "propensity": chances[:, 1:].ravel(order="F"),
+                "control_propensity": np.tile(chances[:, 0], offers),
+                "supported": supported_offers(supported).ravel(order="F"),
+                "control_supported": np.tile(supported[:, 0], offers),
+            }
+        )
+
+    names = [*arrays.features_at(history, read), *arrays.FOLD_COLUMNS, *logged]
+    rows = history.select("row_key", "arm", *names)
+    return engine.map_batches(rows, transform, "Weighting the history", offers)
 
 
-def of_history(batch: pa.RecordBatch, features: np.ndarray, fitted: PropensityFit) -> np.ndarray:
-    offers = arrays.matrix(batch, arrays.matching(batch.schema.names, r"logged_\d+"))
-    logged = np.column_stack([np.maximum(1 - offers.sum(axis=1), 0), offers])
+def _chances(batch: pa.RecordBatch, of_offers: np.ndarray, fitted: PropensityFit) -> np.ndarray:
+    logged = np.column_stack([np.maximum(1 - of_offers.sum(axis=1), 0), of_offers])
     is_unlogged = np.isnan(logged[:, :1])
     if not is_unlogged.any():
         return logged
-    return np.where(is_unlogged, fitted.cross_fitted(features, *arrays.fold_keys(batch)), logged)
-
-
-def predict(engine: Engine, history: Relation, propensity_fit: Relation, arms: Relation) -> Any:
-    parameters = stored(engine, propensity_fit)
-    read = features_read(parameters)
-    fitted, shares = loads(parameters, PropensityFit, read), arm_shares(engine, arms)
-
-    def transform(batch: pa.RecordBatch) -> pa.RecordBatch:
-        propensity = of_history(batch, arrays.features(batch), fitted)
-        supported = supported_arms(propensity, shares)
-        columns = {name: batch[name] for name in ("client_id", "period", "arm")}
-        for arm in range(len(shares)):
-            columns[f"propensity_{arm}"] = propensity[:, arm]
-            columns[f"supported_{arm}"] = supported[:, arm]
-        return pa.record_batch(columns)
-
-    rows = history.select(*needed_columns(history, read))
-    return engine.map_batches(rows, transform, "Weighting the history")
+    estimated = fitted.cross_fitted(arrays.features(batch), *arrays.fold_keys(batch))
+    return np.where(is_unlogged, estimated, logged)

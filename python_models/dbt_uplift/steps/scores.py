@@ -11,8 +11,9 @@ from dbt_uplift.engine import Engine, Relation
 from dbt_uplift.learning.data import Scores
 from dbt_uplift.learning.fitted import Model
 from dbt_uplift.learning.storage import features_read, loads
+from dbt_uplift.planning.recipe import Recipe
 from dbt_uplift.steps import arrays
-from dbt_uplift.steps.support import arm_shares, supported_arms, supported_offers
+from dbt_uplift.steps.support import supported_arms, supported_offers
 
 SEGMENTS = ["lost cause", "sure thing", "persuadable", "sleeping dog"]
 # An uplift counts once it is this part of the control's conversion rate.
@@ -26,27 +27,42 @@ def score(
     clients: Relation,
     client_sample: Relation,
     active_model: Relation,
-    plan: Relation,
-    arms: Relation,
+    models: Relation,
+    offers: Relation,
 ) -> Any:
-    row = arrays.single_row(engine, active_model)
+    """Send cost, deciles, segments and support are added here, as SQL would write it all twice."""
+    model_id = arrays.single_row(engine, active_model.select("model_id"))["model_id"]
+    row = arrays.single_row(engine, models.filter(f"model_id = {engine.dialect.literal(model_id)}"))
     read = features_read(row["parameters"])
     names = arrays.features_at(clients, read)
-    control = arrays.single_row(engine, arms.filter("arm = 0"))
+    arms = sorted(_stored_numbers(row["diagnostics"], "uplift_arms"), key=lambda arm: arm["arm"])
     scorer = Scorer(
         model=loads(row["parameters"], Model, read),
-        model_id=row["model_id"],
-        plan=json.loads(arrays.single_row(engine, plan)["plan"]),
-        arm_shares=arm_shares(engine, arms),
-        control_rate=control["mean_outcome"],
-        outcome_decimals=_decimals(control["mean_square_outcome"]),
-        money_decimals=_decimals(control["mean_square_profit"]),
+        model_id=model_id,
+        recipe=Recipe.loads(row["settings"]),
+        send_cost=np.asarray(engine.collect(offers).sort_by("arm")["send_cost"]),
+        arm_shares=np.array([arm["share"] for arm in arms]),
+        control_rate=arms[0]["mean_outcome"],
+        outcome_decimals=_decimals(arms[0]["mean_square_outcome"]),
+        money_decimals=_decimals(arms[0]["mean_square_profit"]),
     ).with_deciles_of(engine.collect(client_sample.select("client_id", *names)))
     rows = clients.select("client_id", "eligible", *names)
-    return engine.map_batches(rows, scorer, "Scoring clients", len(scorer.plan["offers"]))
+    return engine.map_batches(rows, scorer, "Scoring clients", len(scorer.recipe.offers))
 
 
-def _decimals(mean_square: float | None) -> int:
+def _stored_numbers(diagnostics: str, name: str) -> list[dict[str, float]]:
+    table = json.loads(diagnostics)[name]
+    return [
+        {
+            column: float(value or 0)
+            for (column, kind), value in zip(table["columns"].items(), row, strict=True)
+            if kind != "string"
+        }
+        for row in table["rows"]
+    ]
+
+
+def _decimals(mean_square: float) -> int:
     """More than `DECIMALS` for what comes in tiny units."""
     return DECIMALS + int(-np.log10(min(mean_square or 1, 1)) / 2)
 
@@ -55,7 +71,8 @@ def _decimals(mean_square: float | None) -> int:
 class Scorer:
     model: Model
     model_id: str
-    plan: dict[str, Any]
+    recipe: Recipe
+    send_cost: np.ndarray
     arm_shares: np.ndarray
     control_rate: float
     outcome_decimals: int
@@ -71,13 +88,13 @@ class Scorer:
 
     def __call__(self, batch: pa.RecordBatch) -> pa.RecordBatch:
         scores = self._net_scores(batch)
-        offers = len(self.plan["offers"])
+        offers = len(self.recipe.offers)
         size = len(batch) * offers
         supported = supported_offers(supported_arms(scores.propensity, self.arm_shares))
         return pa.record_batch(
             {
-                "client_id": arrays.for_each_offer(batch["client_id"], offers),
-                "offer": arrays.labels(np.arange(offers).repeat(len(batch)), self.plan["offers"]),
+                "client_id": arrays.repeated(batch["client_id"], offers),
+                "offer": arrays.labels(np.arange(offers).repeat(len(batch)), self.recipe.offers),
                 "uplift": arrays.by_offer(scores.uplift, size),
                 "profit_uplift": arrays.by_offer(scores.profit_uplift, size),
                 "ipc": arrays.by_offer(scores.ipc, size),
@@ -86,7 +103,7 @@ class Scorer:
                 "decile": self._deciles(scores).ravel(order="F"),
                 "segment": self._segments(scores),
                 "supported": supported.ravel(order="F"),
-                "eligible": arrays.for_each_offer(batch["eligible"], offers),
+                "eligible": arrays.repeated(batch["eligible"], offers),
                 "model_id": arrays.labels(np.zeros(size), [self.model_id]),
             }
         )
@@ -94,13 +111,12 @@ class Scorer:
     def _net_scores(self, rows: arrays.Rows) -> Scores:
         """The model's scores with the send cost taken in, which the model itself never sees."""
         scores = self.model.score(arrays.features(rows))
-        send_cost = np.array(self.plan["send_cost"], np.float64)
         cost = (
             np.zeros_like(scores.uplift) if scores.expected_cost is None else scores.expected_cost
         )
-        money = {"expected_cost": cost + send_cost}
-        if self.plan["has_revenue"] and scores.profit_uplift is not None:
-            money["profit_uplift"] = scores.profit_uplift - send_cost
+        money = {"expected_cost": cost + self.send_cost}
+        if self.recipe.has_revenue and scores.profit_uplift is not None:
+            money["profit_uplift"] = scores.profit_uplift - self.send_cost
             if scores.ipc is not None:
                 money["ipc"] = scores.ipc
         return Scores(
@@ -122,7 +138,7 @@ class Scorer:
         return deciles
 
     def _segments(self, scores: Scores) -> pa.Array:
-        if not self.plan["is_conversion"]:
+        if not self.recipe.is_conversion:
             return pa.nulls(scores.uplift.size, pa.string())
         notable = NOTABLE_UPLIFT * self.control_rate
         by_baseline = (scores.baseline >= self.control_rate)[:, None].astype(np.int8)

@@ -2,14 +2,8 @@
 
 import numpy as np
 
-from dbt_uplift.engine import Engine, Relation
-
 # Relative to the arm's share of the history, so that a randomised 4/96 split is fully supported.
 LEAST_RELATIVE_PROPENSITY = 0.05
-
-
-def arm_shares(engine: Engine, arms: Relation) -> np.ndarray:
-    return np.asarray(engine.collect(arms).sort_by("arm")["share"])
 
 
 def supported_arms(propensity: np.ndarray, shares: np.ndarray) -> np.ndarray:

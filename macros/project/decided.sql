@@ -1,0 +1,37 @@
+{# What the Python models `uplift_plan` and `uplift_caps` decided, as SQL models read it. #}
+
+{% macro decided(relation) %}
+    {% set row = run_query('select * from ' ~ relation.render())[0].dict() if uplift.is_built(relation) else {} %}
+    {% do return(fromjson(row.get('decided', '{}'))) %}
+{% endmacro %}
+
+
+{# The library's `Plan`. Until it is built, dbt only needs the models to render. #}
+{% macro plan() %}
+    {% do return(uplift.decided(ref('uplift_plan')) or {'recipe': {'features': [], 'offers': []}, 'clients': {'retyped': []}}) %}
+{% endmacro %}
+
+
+{% macro caps() %}
+    {% set caps = uplift.decided(ref('uplift_caps')) %}
+    {% if uplift.is_building() and (caps.vars != toyaml(uplift.given()) or (caps.freezes and caps.run_id != invocation_id and model.config.meta.is_kept)) %}
+        {% do uplift.refuse(['This model needs the other targeting models. Run dbt with --select tag:uplift_targeting.']) %}
+    {% endif %}
+    {% do return(caps or {'budget': none, 'head_count': none, 'price': 0, 'offers': 1, 'holdout': 0, 'explore_rate': 0, 'campaign': none}) %}
+{% endmacro %}
+
+
+{# One of the user's inputs, in standard columns. #}
+{% macro input_rows(query) %}
+    select
+        {%- for name, value in (query or {}).get('columns', {'unplanned': 1}).items() %}
+            {{ value }} as {{ name }}{{ ',' if not loop.last }}
+        {%- endfor %}
+    {{ 'from ' ~ query.source if query and query.source }}
+{% endmacro %}
+
+
+{# A post-hook. Where the host's models share the run, it undoes what was set to fit wide data in memory. #}
+{% macro restore_settings(relation) %}
+    {% do return(uplift.decided(relation).restore_settings or '') %}
+{% endmacro %}

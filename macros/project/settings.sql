@@ -1,0 +1,32 @@
+{# What dbt must know while it parses. The library's `planning` resolves the rest. #}
+
+{#
+    The user's `uplift_` vars, without the prefix. They are read raw, as `var()` would run a label
+    such as "{{ vip }}" as Jinja. Only a call to `env_var` or `var` is rendered.
+#}
+{% macro given() %}
+    {% set project = adapter.config.vars.to_dict() %}
+    {% set given = {} %}
+    {% for scope in [project, project.get('uplift') or {}, adapter.config.cli_vars] %}
+        {% for name, value in scope.items() if name.startswith('uplift_') and name != adapter.config.project_name %}
+            {% do given.update({name[7:]: render(value) if value is string and 'var(' in value else value}) %}
+        {% endfor %}
+    {% endfor %}
+    {% do return(dict(given.items() | rejectattr(1, 'none') | list)) %}
+{% endmacro %}
+
+
+{# Only the inputs and the registry ask. `models/training/_training.yml` turns its models off by the same var. #}
+{% macro trains() %}
+    {% do return(not var('uplift_model', none)) %}
+{% endmacro %}
+
+
+{% macro is_demo() %}
+    {% set given = uplift.given() %}
+    {% set brings_data = given.history or given.treatment or given.outcome or (given.model and given.clients) %}
+    {% do return(not brings_data and (given.demo is true or adapter.config.project_name == 'uplift')) %}
+{% endmacro %}
+
+
+{% macro package_version() %}{% do return('0.1.0') %}{% endmacro %}

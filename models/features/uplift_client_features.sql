@@ -1,3 +1,0 @@
-{{ config(materialized='view') }}
-
-{{ uplift.encode(ref('uplift_clients'), uplift.plan()) }}

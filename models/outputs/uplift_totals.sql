@@ -1,0 +1,60 @@
+{% set caps = uplift.caps() %}
+{% set draws = uplift.draws(ref('uplift_clients'), ref('uplift_scores'), ref('uplift_offers'), caps.campaign) %}
+{% for name in ['uplift_audience_profile', 'uplift_policies', 'uplift_power', 'uplift_readout'] %}
+-- depends_on: {{ ref(name) }}
+{% endfor %}
+
+with model as (
+    select
+        model_id,
+        trained_at
+    from {{ ref('uplift_models') }}
+    where model_id in (select active_model.model_id from {{ ref('uplift_active_model') }} as active_model)
+),
+
+sampled as (
+    select
+        count(*) as sampled_scores,
+        count(if(eligible, 1, null)) as sampled_eligible,
+        count(if(eligible and supported, 1, null)) as sampled_supported
+    from {{ ref('uplift_sample_scores') }}
+),
+
+frozen as (
+    select
+        count(if(is_sent, 1, null)) as frozen_sent,
+        count(if(role = 'holdout', 1, null)) as frozen_holdout,
+        count(if(is_sent, 1, null)) - (select count(*) from {{ ref('uplift_send_list') }}) as left_out
+    from {{ ref('uplift_assignments') }}
+    where campaign = {{ uplift.literal(caps.campaign) }}
+),
+
+explored as (
+    {% if caps.campaign is not none %}
+        select
+            expected_cost,
+            coalesce(expected_profit, expected_uplift) as gain
+        from {{ ref('uplift_assignments') }}
+        where campaign = {{ uplift.literal(caps.campaign) }} and role = 'explore'
+    {% elif caps.explore_rate %}
+        select
+            draws.expected_cost,
+            coalesce(draws.profit_uplift, draws.uplift) as gain
+        from ({{ draws }}) as draws
+        anti join {{ ref('uplift_audience') }} as audience on draws.client_id = audience.client_id
+        where draws.eligible and draws.explore_draw < {{ uplift.number(caps.explore_rate) }}
+    {% else %}
+        {{ uplift.inline_rows({'expected_cost': 'double', 'gain': 'double'}, []) }}
+    {% endif %}
+),
+
+exploration as (
+    select
+        count(*) as explored,
+        sum(expected_cost) as exploration_spend,
+        sum(gain) as exploration_gain
+    from explored
+)
+
+select * from model cross join sampled cross join frozen cross join exploration
+-- depends_on: {{ ref('uplift_audience') }}

@@ -1,0 +1,1 @@
+{{ uplift.diagnostic('uplift_support') }}

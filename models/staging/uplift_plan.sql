@@ -1,1 +1,0 @@
-select {{ uplift.literal(tojson(uplift.make_plan())) }} as plan

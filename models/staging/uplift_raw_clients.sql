@@ -1,3 +1,0 @@
-{{ config(materialized='view') }}
-
-{{ uplift.input_rows('clients') }}

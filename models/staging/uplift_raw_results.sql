@@ -1,3 +1,0 @@
-{{ config(materialized='view', enabled=uplift.settings().results is not none) }}
-
-{{ uplift.input_rows('results') }}

@@ -1,0 +1,1 @@
+"""The user's settings, resolved against the data: which column plays which role."""

@@ -1,0 +1,75 @@
+"""What a model was trained from. It is stored in `uplift_models.settings`, so names are format."""
+
+import json
+from dataclasses import asdict, dataclass
+from typing import Any, Literal, Self
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    sql: str
+    kind: str  # integer, fraction, boolean, date or text; otherwise the engine's own type
+
+
+Amount = Column | float
+
+
+@dataclass(frozen=True)
+class Feature:
+    name: str
+    column: str  # f_0, f_1, ...: users' names are quoted only where an input is read
+    source: Column
+    kind: Literal["number", "date", "category", "ordinal"]
+    is_text: bool
+    levels: list[str]  # of an ordinal, in order
+
+
+@dataclass(frozen=True)
+class Recipe:
+    id: Column
+    period: Column | None
+    treatment: Column
+    outcome: Column
+    split: Column | None
+    compare: list[Column]
+    features: list[Feature]
+    allow: list[str]
+    control: str
+    offers: list[str]
+    revenue: Amount
+    cost: list[Amount]  # by offer, as are the next two if they are given
+    propensity: list[Amount]
+    true_effect: list[Amount]
+    learners: list[str]  # the first writes the scores
+    targets: list[str]  # the last decides the audience
+    is_conversion: bool
+    has_revenue: bool
+    has_money: bool
+    clients_recur: bool
+    settings: dict[str, Any]
+
+    def dumps(self) -> str:
+        return json.dumps(asdict(self), sort_keys=True)
+
+    @classmethod
+    def loads(cls, text: str) -> Self:
+        def typed(value: Any) -> Any:
+            match value:
+                case list():
+                    return [typed(item) for item in value]
+                case {"source": source}:
+                    return Feature(**value | {"source": Column(**source)})
+                case {"sql": _}:
+                    return Column(**value)
+            return value
+
+        stored = json.loads(text)
+        settings = stored.pop("settings")
+        return cls(**{name: typed(value) for name, value in stored.items()}, settings=settings)
+
+    @property
+    def amount_names(self) -> list[str]:
+        """The columns that a campaign's results need."""
+        amounts = [self.outcome, self.revenue, *self.cost]
+        return [amount.name.lower() for amount in amounts if isinstance(amount, Column)]

@@ -1,0 +1,159 @@
+"""Every setting, without its `uplift_` prefix: the form that it takes, and its default."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal
+
+from dbt_uplift.refusal import nearest
+
+Input = str | list[str]  # a model's or seed's name, a path, or [source, table]
+Amount = str | float  # a column's name, or one number for every row
+Label = str | float | bool
+
+
+@dataclass(frozen=True)
+class Form:
+    fits: Callable[[Any], bool]
+    description: str
+
+    @property
+    def by_offer(self) -> "Form":
+        return Form(
+            lambda value: all(
+                map(self.fits, value.values() if isinstance(value, dict) else [value])
+            ),
+            f"{self.description}, or a map with one for each offer",
+        )
+
+
+def _is_text(value: Any) -> bool:
+    return isinstance(value, str) and bool(value.strip())
+
+
+def _are_texts(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(item, str) for item in value)
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float) and 0 <= value < 1e300
+
+
+def _are_orders(value: Any) -> bool:
+    return isinstance(value, dict) and all(isinstance(item, list) for item in value.values())
+
+
+QUOTE = "(put quotes around one that YAML reads as a number or as yes or no)"
+INPUT = Form(
+    lambda value: _is_text(value) or (_are_texts(value) and len(value) == 2),
+    "a model name, [source, table] or a path",
+)
+NAME = Form(_is_text, f"a name {QUOTE}")
+NAMES = Form(lambda value: _is_text(value) or _are_texts(value), f"a list of names {QUOTE}")
+LABEL = Form(lambda value: not isinstance(value, list | dict) and value != "", "one label")
+ORDERS = Form(_are_orders, "a map such as {size: [small, medium, large]}")
+AMOUNT = Form(
+    lambda value: _is_text(value) or _is_number(value), "a column or a number of 0 or more"
+)
+NUMBER = Form(_is_number, "a number of 0 or more")
+COUNT = Form(lambda value: _is_number(value) and value % 1 == 0, "a whole number of 0 or more")
+SHARE = Form(
+    lambda value: _is_number(value) and value < 1, "a share from 0 to below 1, such as 0.1"
+)
+FLAG = Form(lambda value: isinstance(value, bool), "true or false")
+ASSIGNMENT = Form(lambda value: value in ("targeted", "randomised"), "targeted or randomised")
+
+# What a change of the setting takes. A model keeps its "remembered" ones until others are given.
+Stage = Literal["training", "remembered", "scoring", "targeting"]
+
+
+def setting(form: Form, stage: Stage, default: Any = None) -> Any:
+    return field(default_factory=lambda: default, metadata={"form": form, "stage": stage})
+
+
+@dataclass(frozen=True)
+class Settings:
+    history: Input | None = setting(INPUT, "scoring")
+    clients: Input | None = setting(INPUT, "scoring")
+    results: Input | None = setting(INPUT, "scoring")
+    id: str | None = setting(NAME, "remembered")
+    period: str | None = setting(NAME, "remembered")
+    treatment: str | None = setting(NAME, "training")
+    control: Label = setting(LABEL, "training", False)
+    outcome: str | None = setting(NAME, "training")
+    features: list[str] | Literal["all"] | None = setting(NAMES, "training")
+    exclude: list[str] = setting(NAMES, "training", [])
+    allow: list[str] = setting(NAMES, "training", [])
+    ordinal: dict[str, list[Label]] = setting(ORDERS, "training", {})
+    revenue: Amount | None = setting(AMOUNT, "training")
+    cost: Amount | dict[str, Amount] | None = setting(AMOUNT.by_offer, "training")
+    send_cost: float | dict[str, float] = setting(NUMBER.by_offer, "remembered", 0)
+    propensity: Amount | dict[str, Amount] | None = setting(AMOUNT.by_offer, "training")
+    split: str | None = setting(NAME, "training")
+    true_effect: Amount | dict[str, Amount] | None = setting(AMOUNT.by_offer, "training")
+    compare: list[str] = setting(NAMES, "training", [])
+    learner: str = setting(NAME, "training", "auto")
+    baselines: list[str] | None = setting(NAMES, "training")
+    model: Label | None = setting(LABEL, "scoring")
+    budget: float | None = setting(NUMBER, "targeting")
+    max_clients: int | None = setting(COUNT, "targeting")
+    eligible: str | None = setting(NAME, "remembered")
+    campaign: Label | None = setting(LABEL, "targeting")
+    holdout: float = setting(SHARE, "targeting", 0.1)
+    explore: float = setting(SHARE, "targeting", 0)
+    absent_as_zero: bool = setting(FLAG, "scoring", False)
+    schema: str | None = setting(NAME, "scoring")
+    output: str | None = setting(NAME, "targeting")
+    parquet: bool = setting(FLAG, "targeting", False)
+    # The demo's models read these themselves.
+    demo: bool | None = setting(FLAG, "scoring")
+    demo_rows: int | None = setting(COUNT, "scoring")
+    demo_clients: int | None = setting(COUNT, "scoring")
+    demo_seed: int | None = setting(COUNT, "scoring")
+    demo_assignment: str | None = setting(ASSIGNMENT, "scoring")
+
+    def columns_with_a_role(self) -> list[str]:
+        roles = [self.id, self.period, self.treatment, self.outcome, self.revenue, self.cost]
+        roles += [self.propensity, self.split, self.true_effect, self.eligible, *self.compare]
+        values = (role.values() if isinstance(role, dict) else [role] for role in roles)
+        return [name.lower() for names in values for name in names if isinstance(name, str)]
+
+
+FORMS: dict[str, Form] = {each.name: each.metadata["form"] for each in fields(Settings)}
+
+DEMO = {
+    "id": "client_id",
+    "treatment": "offer",
+    "control": "none",
+    "outcome": "booked",
+    "features": [
+        *("channel", "device", "dest_tier", "lead_time", "funnel_depth", "price_sort_used"),
+        *("past_coupon_user", "recent_ad_exposure", "tenure_days", "hour_local"),
+    ],
+    "ordinal": {"dest_tier": ["tier1", "tier2", "tier3"]},
+    "revenue": "revenue",
+    "cost": "voucher_cost",
+    "true_effect": "true_uplift",
+}
+
+
+def of_stages(values: dict[str, Any], *stages: Stage) -> dict[str, Any]:
+    names = [each.name for each in fields(Settings) if each.metadata["stage"] in stages]
+    return {name: values[name] for name in names if name in values}
+
+
+def well_formed(given: dict[str, Any], problems: list[str]) -> dict[str, Any]:
+    """The given settings that are known and have their form. A lone name becomes a list."""
+    accepted = {}
+    for name, value in given.items():
+        if name not in FORMS:
+            hint = f"Did you mean uplift_{nearest(name, FORMS)}?"
+            problems.append(f"uplift_{name} is not a setting. {hint}")
+        elif not FORMS[name].fits(value):
+            shown = json.dumps(value, ensure_ascii=False)
+            problems.append(f"uplift_{name} is {shown}, but must be {FORMS[name].description}.")
+        elif FORMS[name] is NAMES and _is_text(value) and (name, value) != ("features", "all"):
+            accepted[name] = [value]
+        else:
+            accepted[name] = value
+    return accepted

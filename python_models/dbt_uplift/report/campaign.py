@@ -1,0 +1,35 @@
+"""What is sent besides the audience, and what is not, in plain words."""
+
+from dbt_uplift.report.findings import Findings
+from dbt_uplift.report.wording import TOTAL, count, counted, label, number, units_of
+
+
+def campaign_notes(findings: Findings) -> list[str]:
+    totals, campaign, notes = findings.totals, findings.run.campaign, []
+    if campaign is not None:
+        notes.append(
+            f"The campaign “{label(campaign)}” is frozen, with"
+            f" {counted(totals['frozen_sent'], 'client')} to send to and"
+            f" {count(totals['frozen_holdout'])} in the holdout."
+        )
+    if totals["explored"]:
+        notes.append(
+            f"Exploration {'would send' if campaign is None else 'sends'} a random offer to"
+            f" {counted(totals['explored'], 'client')}, at an expected spend of"
+            f" {number(totals['exploration_spend'])}, for"
+            f" {TOTAL.effect(totals['exploration_gain'])}"
+            f" in {units_of(findings.run)[findings.target].gain}."
+        )
+    if totals["left_out"]:
+        notes.append(
+            f"The list leaves out {counted(totals['left_out'], 'client')}, no longer eligible or"
+            " no longer among the clients."
+        )
+    if totals["guarded_cells"]:
+        notes.append(
+            f"In the list's CSV file, {counted(totals['guarded_cells'], 'cell')} that a spreadsheet"
+            " could run got a leading apostrophe. The table uplift_send_list is exact."
+        )
+    if campaign is not None:
+        notes.append("The other figures are for the current proposal, before any holdout.")
+    return notes

@@ -1,0 +1,26 @@
+"""The row of `uplift_plan`."""
+
+from typing import Any
+
+from dbt_uplift.engine import Engine, Relation
+from dbt_uplift.memory import FOR_SCORING, fit_to_memory
+from dbt_uplift.outputs.folder import output_folder
+from dbt_uplift.planning.plan import make_plan
+from dbt_uplift.planning.project import Project
+from dbt_uplift.steps.decision import decide
+from dbt_uplift.warehouse import Warehouse
+
+
+def plan(engine: Engine, settings: Relation) -> Any:
+    def step(project: Project) -> dict[str, Any]:
+        warehouse = Warehouse.of(engine, project)
+        # The last steps need it, but a refusal should come before anything changes.
+        output_folder(warehouse, project.settings(), project.use_case)
+        made = make_plan(engine, project, warehouse)
+        undo = fit_to_memory(engine, len(made.recipe.features), FOR_SCORING)
+        return made.for_models() | {
+            "run_id": project.run_id,
+            "restore_settings": undo if project.builds_host_models else "",
+        }
+
+    return decide(engine, settings, step)

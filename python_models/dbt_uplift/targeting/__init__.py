@@ -1,0 +1,1 @@
+"""What is solved before SQL chooses the audience."""
