@@ -270,6 +270,14 @@ def test_towns_keep_their_letters(tmp_path, encoding, towns, plain_rows):
     assert [row["town"] for row in rows] == towns
 
 
+@pytest.mark.parametrize(
+    ("encoding", "label"), [("gbk", "北京"), ("shift_jis", "東京"), ("cp1252", "£5 off")]
+)
+def test_one_label_on_every_row_keeps_its_letters(tmp_path, encoding, label):
+    content = "id,arm\n" + "".join(f"{id},{label}\n" for id in range(200))
+    assert {row["arm"] for row in read(tmp_path, content, encoding=encoding)} == {label}
+
+
 def test_pounds_are_amounts_in_a_windows_file(tmp_path):
     content = "id,spend\n" + "".join(f"{id},£{id}.50\n" for id in range(50))
     rows = read(tmp_path, content, encoding="cp1252")

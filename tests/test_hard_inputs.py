@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from scipy.special import expit
 
 from tests.campaigns import MONEY, SETTINGS, campaign, people, true_uplift
+from tests.host import Host
 from tests.invariants import assert_sound, warnings
 from tests.project import Project
 
@@ -210,3 +211,40 @@ def test_a_wide_file_whose_one_row_group_outgrows_the_memory_limit(project):
     project.environment["UPLIFT_MEMORY"] = "500MB"
     project.run(history=project.save(history), **SETTINGS | MONEY | {"features": "all"})
     assert np.sqrt(np.mean((project.scores().uplift - true_uplift(history)) ** 2)) < 0.02
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_a_code_is_read_as_the_model_s_type_whatever_the_clients_hold(project, suffix):
+    codes = {"north": "12", "south": "034", "east": "A1"}
+    history = campaign().replace(codes)
+    clients = history.query("region != 'A1'").astype({"region": int, "age": str})
+    path = project.folder / f"clients.{suffix}"
+    getattr(clients, f"to_{suffix}")(path, index=False)
+    project.run(history=project.save(history), baselines=[], **SETTINGS)
+    expected = project.scores().set_index("client_id").uplift[clients.id]
+
+    project.run(model="latest", clients=path)
+    assert project.scores().uplift.tolist() == expected.tolist()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "id_of",
+    [
+        "id::hugeint + 170141183460469231731687303715884000000",
+        "id::uhugeint + 340282366920938463463374607431768000000",
+        "(id::hugeint + 10000000000000000000000000000000000000)::decimal(38, 0)",
+        "md5(id::text)::uuid",
+    ],
+)
+def test_ids_of_128_bits_keep_every_digit(tmp_path, id_of):
+    host = Host(tmp_path)
+    host.write(
+        "models/past.sql", f"select * replace ({id_of} as id) from '{host.save(campaign())}'"
+    )
+    host.run(history="past", campaign="spring", holdout=0, baselines=[], **SETTINGS | MONEY)
+
+    ids = set(host.frame("select id::text as id from past").id)
+    assert set(host.frame("select client_id::text as id from uplift_scores").id) == ids
+    listed = pd.read_csv(host.output / "send_spring.csv", dtype=str).client_id
+    assert len(listed) == host.value("select count(*) from uplift_audience") and set(listed) <= ids

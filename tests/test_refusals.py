@@ -133,6 +133,11 @@ CASES = {
         {},
         ['The features decide who got "coupon", above all "age"'],
     ),
+    "the propensity copies the treatment": (
+        lambda h: h.assign(p=(h.arm == "coupon") * 1.0),
+        {"propensity": "p"},
+        ['Who got "coupon" follows from uplift_propensity'],
+    ),
 }
 
 
@@ -169,3 +174,19 @@ def test_only_ids_that_repeat_are_counted_as_duplicates(demo_copy, id_of):
         from ({rows}), (from uplift_demo_clients limit 1) as one
     ) to '{clients}'""")
     assert "Among the clients to score, 4 ids" in demo_copy.refusal(model="latest", clients=clients)
+
+
+def test_offers_that_changed_between_periods_are_explained_by_the_period(project):
+    history = campaign(8000).assign(month=lambda frame: frame.id % 2)
+    history.loc[(history.month == 1) & (history.arm == "coupon"), "arm"] = "gift"
+    project.run(history=project.save(history), period="month", baselines=[], **SETTINGS)
+    details = project.frame("from uplift_checks where check_name = 'support'").detail
+    assert details.str.contains("follows from the period").tolist() == [True, True]
+
+
+def test_compiling_after_a_refusal_writes_nothing(demo_copy):
+    settings = {"history": demo_copy.save(campaign().assign(bought=0)), **SETTINGS}
+    demo_copy.refusal(**settings)
+    before = demo_copy.warehouse.read_bytes()
+    demo_copy.dbt("compile", **settings)
+    assert demo_copy.warehouse.read_bytes() == before

@@ -63,6 +63,8 @@ class DuckDB:
 
     def __init__(self, session: Any) -> None:
         self.session = session
+        # A host's pre-hook may have left a result unread, which blocks the connection.
+        session.execute("select 1").fetchall()
 
     def query(self, sql: str) -> Relation:
         return self.session.sql(sql)

@@ -11,8 +11,7 @@ MISSING = r"""(
     '#n/a', '#div/0!', '#value!', '#ref!', '#num!', '#name?'
 )"""
 
-# A Windows-1252 file with no letters but £ is taken for Windows-1250, where that byte is Ł.
-CURRENCY = r"[$€£Ł¥]?[\s\x{a0}]?"
+CURRENCY = r"[$€£¥]?[\s\x{a0}]?"
 SPACES = r" \x{a0}\x{202f}'’"  # noqa: RUF001
 
 

@@ -19,7 +19,7 @@ KINDS = {
     "text": r"(varchar|string|text|char|enum|uuid|time|void).*(?<!\])",
 }
 NUMERIC = ("integer", "fraction", "boolean")
-WIDER_THAN_ARROW = ("hugeint", "uhugeint", "bignum")
+LOST_IN_ARROW = ("hugeint", "uhugeint", "bignum", "uuid", "enum")
 
 
 @dataclass(frozen=True)
@@ -93,8 +93,8 @@ class Table:
 
     def as_id(self, column: Column) -> str:
         """As given, but as text where Python could not hand the type back."""
-        is_wide = self.types.get(column.name) in WIDER_THAN_ARROW
-        return self.as_text(column) if is_wide else column.sql
+        is_lost = self.types.get(column.name, "").startswith(LOST_IN_ARROW)
+        return self.as_text(column) if is_lost else column.sql
 
     def as_text(self, column: Column) -> str:
         """1.0 reads as "1", so that a label or id is the same in every file format."""
