@@ -25,6 +25,19 @@ def qini(score, g):
     return auuc(score, g) - g.mean() / 2
 
 
+def over_folds(statistic):
+    """Each fold is ranked on its own, and counts by its size."""
+
+    def pooled(fold, *columns):
+        parts = [fold == number for number in np.unique(fold)]
+        return sum(part.mean() * statistic(*(each[part] for each in columns)) for part in parts)
+
+    return pooled
+
+
+AUUC, QINI = over_folds(auuc), over_folds(qini)
+
+
 def bootstrap_error(statistic, *columns, draws=600):
     picks = np.random.default_rng(0).integers(len(columns[0]), size=(draws, len(columns[0])))
     return np.std([statistic(*(column[pick] for column in columns)) for pick in picks], axis=0)

@@ -133,9 +133,7 @@ def test_freezing_is_refused_once_a_model_or_a_source_has_changed(host, clients)
     change("update people set consent = false where id = 5002")
     freeze = {"campaign": "spring", **settings}
     assert "have changed" in host.refusal("--select", "tag:uplift_targeting", **freeze)
-    change(
-        "create or replace table people as select * replace (true as consent) from people order by age"
-    )
+    change(f"create or replace table people as from '{host.settings['clients']}' order by age")
     host.retarget(**freeze)
     assert host.value("select count(*) from uplift_assignments") == 3000
 

@@ -62,6 +62,8 @@ def test_hillstrom_agrees_with_the_published_rates(project, public_data):
     for offer, rate in {"Mens E-Mail": 0.01253, "Womens E-Mail": 0.00884}.items():
         assert effects.naive[offer] == pytest.approx(rate - 0.00573, abs=1e-5)
         assert effects.estimate[offer] == pytest.approx(rate - 0.00573, abs=3e-4)
+    drivers = project.frame("from uplift_drivers where feature = 'mens'").set_index("offer")
+    assert drivers.direction["Womens E-Mail"] != "rises"
     assert_sound(project)
 
 

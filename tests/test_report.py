@@ -28,6 +28,7 @@ LEVEL = "<script>alert(2)</script>"
 CAMPAIGN = "<i>spring</i>"
 PHONE_WIDTH = 390
 EVALUATION = ["effects", "leaderboard", "curves", "calibration", "policies"]
+BEATS_EVERYBODY = "update uplift_policies set over_everybody_low = 0.1"
 ROWS, DECISIONS = ["uplift_settings", "uplift_totals"], ["uplift_plan", "uplift_caps"]
 
 
@@ -130,7 +131,7 @@ def test_the_decision_matches_the_tables(demo):
         assert f"to {clients:,} of 20,000 clients." in text
         assert re.search(rf"\+{estimate:,.0f} \(?95% interval {low:,.0f} to {high:,.0f}", text)
         assert re.search(rf"(Promised by the scores|scores promise:) \+{promised:,.0f}", text)
-        assert "Can the model be trusted? Yes." in text
+        assert "Did the offer work? Yes." in text
 
 
 def test_the_summary_gives_the_effect_the_leaderboard_and_the_places(demo):
@@ -201,14 +202,18 @@ def test_a_capped_campaign_is_frozen_and_read_out(marked_up):
     [
         (emptied("power", "budget_curve"), "Send nothing. There is no eligible client for whom"),
         (
-            [*emptied("power"), "update uplift_totals set sampled_scores = 0"],
+            [*emptied("power"), "update uplift_totals set clients = 0"],
             "No clients to score.",
         ),
-        (emptied(*EVALUATION), "trusted? Not tested in this run."),
+        (emptied(*EVALUATION), "trusted? Not tested."),
         (["update uplift_policies set low = -1"], "trusted? Not yet."),
         (["update uplift_policies set low = -3, estimate = -2, high = -1"], "trusted? No."),
         (["update uplift_policies set share_sent = 0"], "too small to test"),
-        (["update uplift_leaderboard set beats_random = false"], "choice of clients is unproven"),
+        (["update uplift_policies set low = -1"], "Only as a test, send"),
+        (["update uplift_policies set low = -3, estimate = -2, high = -1"], "Do not send"),
+        (["update uplift_policies set over_everybody_low = -1"], "choice of clients is unproven"),
+        ([BEATS_EVERYBODY], "trusted? Yes."),
+        (["update uplift_effects set low = -1"], "Did the offer work? Not shown."),
     ],
 )
 def test_the_verdict_follows_the_evidence(demo_copy, changes, expected):
@@ -216,12 +221,26 @@ def test_the_verdict_follows_the_evidence(demo_copy, changes, expected):
         assert expected in text
 
 
+def test_a_wide_interval_confirms_no_promise(demo_copy):
+    agrees = "agrees with the held-out test"
+    assert agrees in rendered(demo_copy)[0]
+    assert agrees not in rendered(demo_copy, "update uplift_policies set low = 0.1, high = 9")[0]
+
+
+def test_each_policy_shows_its_spend_and_whether_it_fits_the_budget(demo_copy):
+    demo_copy.retarget(budget=10_000)
+    policies = demo_copy.frame("from uplift_policies").set_index("policy")
+    assert policies.is_over_budget["everybody"] and not policies.is_over_budget["model"]
+    spend = 20_000 * policies.spend["everybody"]
+    assert f"spends {spend:,.0f}: over budget" in text_of(written(demo_copy)[0])
+
+
 def test_warnings_reach_both_outputs_and_stay_few(demo_copy):
     warn = (
         "insert into uplift_checks by name select 'drift' as check_name, 'warn' as status,"
         " 'Moved.' as detail from range(1000)"
     )
-    for text in rendered(demo_copy, warn):
+    for text in rendered(demo_copy, warn, BEATS_EVERYBODY):
         assert text.count("Moved.") == 3 and "997 more" in text
         assert "With care." in text
 

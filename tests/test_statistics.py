@@ -9,7 +9,7 @@ from tests import reference
 from tests.campaigns import MONEY, SETTINGS, campaign, people, respond, true_uplift
 from tests.invariants import assert_sound, warnings
 from tests.project import Project
-from tests.reference import error_of
+from tests.reference import AUUC, QINI, error_of
 
 SEND_COST = 0.25
 
@@ -23,13 +23,17 @@ def targeted(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("targeted"))
     history = campaign(8000, propensity=likely_buyers)
     project.history = history = history.assign(
-        logged=likely_buyers(history), truth=true_uplift(history), flat=7, tied=history.visits // 2
+        logged=likely_buyers(history),
+        truth=true_uplift(history),
+        flat=7,
+        tied=history.visits // 2,
+        partial=history.age.where(history.id % 3 > 0),
     )
     project.run(
         history=project.save(history),
         propensity="logged",
         true_effect="truth",
-        compare=["flat", "tied"],
+        compare=["flat", "tied", "partial"],
         send_cost=SEND_COST,
         baselines=["s", "t", "x", "r", "dr", "ipc"],
         **SETTINGS | MONEY,
@@ -38,7 +42,8 @@ def targeted(tmp_path_factory):
 
 
 def heldout(project, learner, target="outcome"):
-    return project.frame(f"from uplift_ranked where learner = '{learner}' and target = '{target}'")
+    where = f"where learner = '{learner}' and target = '{target}'"
+    return project.frame(f"from uplift_ranked {where} order by row_key")
 
 
 def test_doubly_robust_scores_follow_their_definition(targeted):
@@ -86,20 +91,41 @@ def test_ipc_targets_are_profit_over_propensity(targeted):
 @pytest.mark.parametrize("target", ["outcome", "profit"])
 def test_curves_and_qini_match_numpy_and_the_bootstrap(targeted, learner, target):
     rows = heldout(targeted, learner, target)
-    score, g = rows.score.to_numpy(), rows.g.to_numpy()
+    columns = rows.fold.to_numpy(), rows.score.to_numpy(), rows.g.to_numpy()
     where = f"where learner = '{learner}' and target = '{target}'"
 
     curve = targeted.frame(f"from uplift_curves {where} order by share")
-    np.testing.assert_allclose(curve.gain, reference.gain(score, g, curve.share), atol=1e-12)
+    gain = reference.over_folds(lambda *rows: reference.gain(*rows, curve.share))
+    np.testing.assert_allclose(curve.gain, gain(*columns), atol=1e-12)
     points = curve.iloc[[20, 50, 80, 100]]
-    errors = reference.bootstrap_error(lambda *rows: reference.gain(*rows, points.share), score, g)
+    errors = reference.bootstrap_error(gain, *columns)[[20, 50, 80, 100]]
     np.testing.assert_allclose(error_of(points), errors, rtol=0.12)
 
     ranking = targeted.row(f"from uplift_leaderboard {where}")
-    assert ranking["auuc"] == pytest.approx(reference.auuc(score, g))
-    assert ranking["qini"] == pytest.approx(reference.qini(score, g))
-    error = reference.bootstrap_error(reference.qini, score, g)
+    assert ranking["auuc"] == pytest.approx(AUUC(*columns))
+    assert ranking["qini"] == pytest.approx(QINI(*columns))
+    error = reference.bootstrap_error(QINI, *columns)
     assert error_of(ranking, "qini_") == pytest.approx(error, rel=0.1)
+
+
+@pytest.mark.parametrize("rival", ["x", "partial"])
+def test_a_rival_is_paired_with_the_chosen_learner_on_the_rows_that_both_score(targeted, rival):
+    rows = heldout(targeted, rival).merge(
+        heldout(targeted, "auto")[["row_key", "score"]], on="row_key"
+    )
+    assert rows.score_x.notna().all()
+    columns = [rows[name].to_numpy() for name in ("fold", "score_x", "score_y", "g")]
+
+    def lead(fold, own, chosen, g):
+        return QINI(fold, own, g) - QINI(fold, chosen, g)
+
+    ranking = targeted.row(
+        f"from uplift_leaderboard where learner = '{rival}' and target = 'outcome'"
+    )
+    assert ranking["heldout_rows"] == pytest.approx(8000 if rival == "x" else 5333, rel=0.01)
+    assert ranking["over_chosen"] == pytest.approx(lead(*columns))
+    error = reference.bootstrap_error(lead, *columns, draws=300)
+    assert error_of(ranking, "over_chosen_") == pytest.approx(error, rel=0.12)
 
 
 def test_errors_against_the_truth_match_numpy(targeted):
@@ -108,7 +134,9 @@ def test_errors_against_the_truth_match_numpy(targeted):
     ranking = targeted.row("from uplift_leaderboard where learner = 'auto' and target = 'outcome'")
     assert ranking["true_rmse"] == pytest.approx(np.sqrt(np.mean((score - truth) ** 2)))
     assert ranking["true_mae"] == pytest.approx(np.abs(score - truth).mean())
-    assert ranking["true_auuc"] == pytest.approx(reference.auuc(score, truth) / truth.mean())
+    assert ranking["true_auuc"] == pytest.approx(
+        AUUC(rows.fold.to_numpy(), score, truth) / truth.mean()
+    )
     half = targeted.frame("from uplift_curves where share = 0.5 and target = 'outcome'")
     shares = half.set_index("learner").true_share
     assert shares["oracle"] >= shares["auto"] > shares["random"] == pytest.approx(0.5)
@@ -116,7 +144,7 @@ def test_errors_against_the_truth_match_numpy(targeted):
 
 def test_every_learner_is_ranked_and_a_constant_has_a_qini_of_zero(targeted):
     board = targeted.frame("from uplift_leaderboard where target = 'profit'").set_index("learner")
-    assert set(board.index) == {"auto", "s", "t", "x", "r", "dr", "ipc", "flat", "tied"}
+    assert set(board.index) == {"auto", "s", "t", "x", "r", "dr", "ipc", "flat", "tied", "partial"}
     assert board.qini["flat"] == 0
     assert not board.beats_random["flat"]
     assert_sound(targeted)
@@ -124,7 +152,8 @@ def test_every_learner_is_ranked_and_a_constant_has_a_qini_of_zero(targeted):
 
 def test_calibration_averages_each_tenth(targeted):
     rows = heldout(targeted, "auto")
-    tenth = ((rows.score.rank(ascending=False) - 0.5) / len(rows) * 10).astype(int) + 1
+    folds = rows.groupby("fold").score
+    tenth = ((folds.rank(ascending=False) - 0.5) / folds.transform("size") * 10).astype(int) + 1
     expected = rows.groupby(tenth).agg(score=("score", "mean"), g=("g", "mean"), error=("g", "sem"))
     where = "where learner = 'auto' and target = 'outcome'"
     bins = targeted.frame(f"from uplift_calibration {where} order by binned_by, bin")
@@ -136,13 +165,17 @@ def test_calibration_averages_each_tenth(targeted):
 
 
 def test_policies_are_paired_means_of_the_scores(targeted):
-    rows = targeted.frame("from uplift_dr_scores where is_test and target = 'profit'")
-    rows["g"] = rows.g.fillna(0)
-    earned = rows.g * ((rows.gain > 0) & rows.supported)
+    rows = targeted.frame("from uplift_dr_scores where target = 'profit'")
+    rows = rows[rows.reachable]
+    band = rows.gain.rank(method="min").sub(1).div(len(rows) - 1).mul(5).astype(int).clip(upper=4)
+    rows["g"] = rows.g.fillna(0) / rows.supported.groupby(band).transform("mean")
+    share = targeted.scores().supported.mean()
+    earned, promised = share * rows.g * (rows.gain > 0), rows.gain.clip(0)
     policies = targeted.frame("from uplift_policies").set_index("policy")
     model = policies.loc["model"]
-    assert (model.estimate, error_of(model)) == pytest.approx((earned.mean(), earned.sem()))
-    assert error_of(model, "over_everybody_") == pytest.approx((earned - rows.g).sem())
+    error = np.sqrt(earned.sem() ** 2 + promised.var(ddof=0) / 8000)
+    assert (model.estimate, error_of(model)) == pytest.approx((earned.mean(), error), rel=1e-4)
+    assert error_of(model, "over_everybody_") == pytest.approx((earned - share * rows.g).sem())
     assert policies.estimate["nobody"] == 0
     assert policies.share_sent["likely buyers"] == pytest.approx(model.share_sent)
 
@@ -181,10 +214,8 @@ def test_a_client_who_recurs_counts_once(project):
     assert error_of(effect) == pytest.approx(g.sem())
     assert effect["design_effect"] == pytest.approx(3, rel=0.05)
 
-    clients = heldout(project, "auto").groupby("unit_key")[["score", "g"]].mean()
-    error = reference.bootstrap_error(
-        reference.qini, clients.score.to_numpy(), clients.g.to_numpy()
-    )
+    clients = heldout(project, "auto").groupby("unit_key")[["fold", "score", "g"]].mean()
+    error = reference.bootstrap_error(QINI, *clients.to_numpy().T)
     ranking = project.row("from uplift_leaderboard where learner = 'auto'")
     assert error_of(ranking, "qini_") == pytest.approx(error, rel=0.1)
 

@@ -37,12 +37,12 @@ def test_another_send_cost_needs_no_training(demo, demo_copy):
     np.testing.assert_allclose(demo_copy.value(query), demo.value(query) - 0.5)
     assert demo_copy.value("select count(*) from uplift_models") == 1
 
-    rows = demo_copy.frame(
-        "from uplift_dr_scores where is_test and supported and target = 'profit'"
-    )
+    rows = demo_copy.frame("from uplift_dr_scores where supported and target = 'profit'")
     where = "where learner = 'auto' and target = 'profit'"
     ranking, before = (run.row(f"from uplift_leaderboard {where}") for run in (demo_copy, demo))
-    assert ranking["auuc"] == pytest.approx(reference.auuc(rows.gain.to_numpy(), rows.g))
+    assert ranking["auuc"] == pytest.approx(
+        reference.AUUC(*rows[["fold", "gain", "g"]].to_numpy().T)
+    )
     assert ranking["qini_low"] == pytest.approx(before["qini_low"])
     predicted = f"select avg(predicted) from uplift_calibration {where}"
     assert demo_copy.value(predicted) == pytest.approx(demo.value(predicted) - 0.5)
@@ -96,6 +96,7 @@ def test_a_model_and_a_campaign_in_format_1_still_open(project):
     assert_frame_equal(project.scores()[expected.columns], expected, check_dtype=False, rtol=1e-6)
     assert_frame_equal(project.frame("from uplift_assignments order by all"), frozen)
     assert len(project.rows("from uplift_readout")) == 2
+    assert project.rows("from uplift_audience"), "With no evidence, a model is not held back."
     assert project.value("select sum(row_count) from uplift_overlap") == project.value(
         "select sum(row_count) from uplift_support"
     )

@@ -51,10 +51,15 @@ def test_a_frozen_campaign_is_scored_budgeted_read_out_and_trained_on(project, t
 
     shell(train, folder)
     shell(budget, folder)
-    assert_frame_equal(project.scores(), scores, check_exact=True)
+    assert_frame_equal(*(each.drop(columns="model_id") for each in (project.scores(), scores)))
     assert project.value("select sum(expected_cost) from uplift_audience") <= 8000
     respond(clients, clients.id.isin(sent.client_id)).to_csv(folder / "results.csv", index=False)
     shell(read_out, folder)
-    assert len(project.rows("from uplift_readout")) == len(project.rows("from uplift_models")) == 2
+    assert len(project.rows("from uplift_readout")) == 2
+    assert project.frame("from uplift_models order by trained_at").format_version.tolist() == [
+        1,
+        2,
+        2,
+    ]
     assert_frame_equal(project.frame("from uplift_assignments order by all"), frozen)
     assert_sound(project)

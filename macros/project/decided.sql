@@ -17,7 +17,7 @@
     {% if uplift.is_building() and (caps.vars != toyaml(uplift.given()) or (caps.freezes and caps.run_id != invocation_id and model.config.meta.is_kept)) %}
         {% do uplift.refuse(['This model needs the other targeting models. Run dbt with --select tag:uplift_targeting.']) %}
     {% endif %}
-    {% do return(caps or {'budget': none, 'head_count': none, 'price': 0, 'offers': 1, 'holdout': 0, 'explore_rate': 0, 'campaign': none}) %}
+    {% do return(caps or {'budget': none, 'whole_budget': none, 'head_count': none, 'price': 0, 'offers': 1, 'holdout': 0, 'explore_rate': 0, 'campaign': none}) %}
 {% endmacro %}
 
 

@@ -5,13 +5,13 @@
 
 
 {# From the best cell of `steps` down: what is spent, and how many steps are taken, before and through each. #}
-{% macro running_total(steps, cell='cell', order='cell desc') %}
+{% macro running_total(steps, weight=1, cell='cell', order='cell desc') %}
     select
         {{ cell }},
-        sum(sum(step_cost)) over (order by {{ order }}) - sum(step_cost) as spent_before,
-        sum(sum(step_cost)) over (order by {{ order }}) as spent,
-        sum(count(*)) over (order by {{ order }}) - count(*) as taken_before,
-        sum(count(*)) over (order by {{ order }}) as taken
+        sum(sum({{ weight }} * step_cost)) over (order by {{ order }}) - sum({{ weight }} * step_cost) as spent_before,
+        sum(sum({{ weight }} * step_cost)) over (order by {{ order }}) as spent,
+        sum(sum({{ weight }})) over (order by {{ order }}) - sum({{ weight }}) as taken_before,
+        sum(sum({{ weight }})) over (order by {{ order }}) as taken
     from {{ steps }}
     group by {{ cell }}
 {% endmacro %}

@@ -2,7 +2,7 @@ version: 2
 
 models:
   - name: uplift_dr_scores
-    description: The active model's evidence, with each row's doubly robust score g, net of the send cost.
+    description: The active model's held-out rows, with their doubly robust score g net of the send cost.
     config: {materialized: view, meta: {materialized: view}}
 
   - name: uplift_ranked
@@ -69,6 +69,12 @@ models:
       - name: beats_random
         description: Whether qini_low is above 0.
         data_tests: [not_null]
+      - name: over_chosen
+        description: The Qini less the chosen learner's, on the rows that both score.
+      - name: over_chosen_low
+        description: Lower end of the paired 95% interval of over_chosen.
+      - name: over_chosen_high
+        description: Upper end of the paired 95% interval of over_chosen.
       - name: true_rmse
         description: Root mean squared error against uplift_true_effect.
       - name: true_mae
@@ -164,7 +170,7 @@ unit_tests:
       enabled: "{{ target.type == 'duckdb' }}"
     overrides:
       macros:
-        uplift.plan: {rankers: [[1, auto, true]]}
+        uplift.plan: {rankers: [[1, auto, true, 1]]}
     given:
       - input: ref('uplift_active_model')
         format: sql
@@ -180,9 +186,9 @@ unit_tests:
         rows: |
           select
             *, 'voucher' as offer, 'outcome' as target, 1 as treated, 0 as control, 0e0 as send_cost,
-            cast(null as double) as truth, true as supported
+            cast(null as double) as truth, 0 as fold, 0 as row_key
           from (values (1, [9e0], 4e0, true), (2, [5e0], 2e0, true), (3, [5e0], 0e0, true), (4, [7e0], 1e0, false))
-            as given (unit_key, scores, g, is_test)
+            as given (unit_key, scores, g, supported)
     expect:
       rows:
         - {unit_key: 1, rows_above: 0, rows_through: 1, row_count: 3, g_above: 2}
@@ -200,11 +206,11 @@ unit_tests:
         rows: |
           select
             *, 'm' as model_id, 'voucher' as offer, 'outcome' as target, 2 as row_count, 0e0 as score,
-            cast(null as double) as truth, true as is_chosen
+            cast(null as double) as truth, 1 as pairing, learner = 'auto' as is_chosen, g as row_key
           from (
             values ('auto', 0, 1, 4e0, 2e0), ('auto', 1, 2, 0e0, 4e0), ('flat', 0, 2, 4e0, 2e0), ('flat', 0, 2, 0e0, 2e0)
           ) as given (learner, rows_above, rows_through, g, g_above)
     expect:
       rows:
-        - {learner: auto, auuc: 1.5, qini: 0.5}
-        - {learner: flat, auuc: 1, qini: 0}
+        - {learner: auto, auuc: 1.5, qini: 0.5, over_chosen: 0}
+        - {learner: flat, auuc: 1, qini: 0, over_chosen: -0.5}

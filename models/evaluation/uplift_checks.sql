@@ -6,8 +6,6 @@ with leaderboard as (
     )
 ),
 
-drift as (select * from {{ ref('uplift_drift') }}),
-
 checks as (
     {{ uplift.diagnostic('uplift_history_checks') }}
     union all
@@ -31,33 +29,12 @@ checks as (
 
     union all
 
-    select
-        'drift' as check_name,
-        feature as subject,
-        {{ uplift.verdict(
-            'warn',
-            'has_drifted',
-            'The clients to score differ from the history in "{feature}" (stability index {round(psi, 2)}). Their scores are less sure.',
-            'The clients to score resemble the history in "{feature}".',
-        ) }}
-    from drift
-
-    union all
-
-    select
-        'pooled_levels' as check_name,
-        feature as subject,
-        {{ uplift.verdict(
-            'warn',
-            'pooled_share > 0.05',
-            '{round(100 * pooled_share, 1)}% of the clients have a level of "{feature}" that was rare or unseen in training. They are pooled as other.',
-            '{round(100 * pooled_share, 1)}% of the clients have a level of "{feature}" that is pooled as other.',
-        ) }}
-    from drift
-    where pooled_share is not null
+    select * from {{ ref('uplift_drift_checks') }}
 )
 
 select
     checks.*,
     active_model.model_id
 from checks cross join {{ ref('uplift_active_model') }} as active_model
+-- A refusal before the scores leaves its own checks in this table.
+-- depends_on: {{ ref('uplift_scores') }}

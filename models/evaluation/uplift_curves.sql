@@ -6,26 +6,25 @@ blocks as (
         offer,
         target,
         learner,
-        row_count,
-        min(rows_above) * 100 as block_start,
-        max(rows_through) * 100 as block_end,
+        sum(count(*)) over (partition by offer, target, learner) as row_count,
+        bool_or(is_chosen) as is_chosen,
+        min(rows_above * 100e0 / ranked.row_count) as block_start,
+        max(rows_through * 100e0 / ranked.row_count) as block_end,
         count(*) as size,
         sum(g) as g,
         sum(g * g) as g_squared,
         sum(truth) as truth
-    from {{ ref('uplift_ranked') }}
-    group by offer, target, learner, row_count, floor(rows_above * 100e0 / row_count), ceil(rows_through * 100e0 / row_count)
+    from {{ ref('uplift_ranked') }} as ranked
+    where learner is not null
+    group by offer, target, learner, fold, floor(rows_above * 100e0 / ranked.row_count), ceil(rows_through * 100e0 / ranked.row_count)
 ),
 
 cut as (
     select
         blocks.*,
         percents.id as per_cent,
-        {{ uplift.part_before('percents.id * blocks.row_count', 'blocks.block_start', 'blocks.block_end') }} as taken,
-        cast(
-            blocks.block_end > (percents.id - 5) * blocks.row_count
-            and blocks.block_start < (percents.id + 5) * blocks.row_count as int
-        ) as is_near
+        {{ uplift.part_before('percents.id', 'blocks.block_start', 'blocks.block_end') }} as taken,
+        cast(blocks.block_end > percents.id - 5 and blocks.block_start < percents.id + 5 as int) as is_near
     from blocks cross join range(0, 101) as percents (id)
 ),
 
@@ -34,6 +33,7 @@ sums as (
         offer,
         target,
         learner,
+        is_chosen,
         row_count,
         per_cent / 100e0 as share,
         sum(taken * g) / row_count as gain,
@@ -43,7 +43,7 @@ sums as (
         sum(taken * taken * size) as size,
         case when sum(truth) > 0 then sum(taken * truth) / sum(truth) end as true_share
     from cut
-    group by offer, target, learner, row_count, per_cent
+    group by offer, target, learner, is_chosen, row_count, per_cent
 ),
 
 -- A row that enters the top share pushes out one at the cut, so its sway is g less the curve's slope there.
@@ -52,6 +52,7 @@ points as (
         offer,
         target,
         learner,
+        is_chosen,
         share,
         gain,
         true_share,
@@ -66,21 +67,13 @@ with_random as (
         whole.offer,
         whole.target,
         'random' as learner,
+        false as is_chosen,
         percents.id / 100e0 as share,
         percents.id / 100e0 * whole.gain as gain,
         percents.id / 100e0 * whole.true_share as true_share,
         power(percents.id / 100e0, 2) * whole.variance as variance
-    from (
-        select
-            offer,
-            target,
-            max(gain) as gain,
-            max(true_share) as true_share,
-            max(variance) as variance
-        from points
-        where share = 1
-        group by offer, target
-    ) as whole cross join range(0, 101) as percents (id)
+    from points as whole cross join range(0, 101) as percents (id)
+    where whole.share = 1 and whole.is_chosen
 )
 
 select

@@ -3,8 +3,6 @@ with evidence as (
         evidence.*,
         offers.offer,
         targets.decides_audience,
-        cast(evidence.arm = offers.arm as int) as treated,
-        cast(evidence.arm = 0 as int) as control,
         evidence.expected_cost + offers.send_cost as cost,
         if(evidence.target = 'profit', offers.send_cost, 0e0) as send_cost
     from {{ ref('uplift_evidence') }} as evidence
@@ -14,34 +12,8 @@ with evidence as (
 )
 
 select
-    model_id,
-    row_key,
-    unit_key,
-    is_test,
-    offer,
-    target,
-    decides_audience,
-    treated,
-    control,
-    supported,
-    control_supported,
-    truth,
-    baseline,
-    cost,
-    send_cost,
-    scores,
-    {{ uplift.element('scores', 1) }} - send_cost as gain,
-    observed - treated * send_cost as observed,
-    case
-        when supported
-            then
-                if_offer - if_control - send_cost
-                + treated * (evidence.observed - if_offer) / propensity
-                - control * (evidence.observed - if_control) / control_propensity
-    end as g,
-    -- The effect on the treated needs only controls who resemble them.
-    case
-        when control_supported
-            then (treated - control * propensity / control_propensity) * (evidence.observed - if_control) - treated * send_cost
-    end as g_on_treated
+    * {{ uplift.by_engine('exclude', 'except') }} (g),
+    g - send_cost as g,
+    g is not null as supported,
+    {{ uplift.element('scores', 1) }} - send_cost as gain
 from evidence

@@ -1,51 +1,26 @@
-with units as (
-    {{ uplift.per_unit(ref('uplift_dr_scores'), 'model_id, offer, target', {
-        'row_count': '1',
-        'treated': 'treated',
-        'control': 'control',
-        'treated_total': 'treated * observed',
-        'control_total': 'control * observed',
-        'supported': 'supported',
-        'g': 'coalesce(g, 0)',
-        'g_squared': 'coalesce(g * g, 0)',
-        'treated_supported': 'if(control_supported, treated, 0)',
-        'g_on_treated': 'coalesce(g_on_treated, 0)',
-    }) }}
-),
+with stored as ({{ uplift.diagnostic('uplift_effects') }}),
 
-means as (
+-- A send cost moves every treated row alike, so a new one changes no standard error.
+effects as (
     select
-        model_id,
-        offer,
-        target,
-        {{ uplift.mean('treated_total', 'treated') }} as treated_mean,
-        {{ uplift.mean('control_total', 'control') }} as control_mean,
-        {{ uplift.mean('supported', 'row_count') }} as supported_share,
-        {{ uplift.mean('g', 'supported') }} as estimate,
-        {{ uplift.standard_error('g', 'supported') }} as standard_error,
-        {{ uplift.mean('g_on_treated', 'treated_supported') }} as treated_estimate,
-        {{ uplift.standard_error('g_on_treated', 'treated_supported') }} as treated_error,
-        {{ uplift.mean('g_squared', 'supported') }} as mean_square,
-        sum(supported) as supported_rows
-    from units
-    group by model_id, offer, target
+        stored.*,
+        offers.offer,
+        if(stored.target = 'profit', offers.send_cost, 0e0) as send_cost
+    from stored
+    inner join {{ ref('uplift_offers') }} as offers on stored.offer_arm = offers.arm
 )
 
 select
-    offer,
-    target,
-    treated_mean - control_mean as naive,
-    estimate,
-    {{ uplift.interval('estimate', 'standard_error') }},
-    supported_share,
-    treated_estimate,
-    {{ uplift.interval('treated_estimate', 'treated_error', 'treated_') }},
-    treated_mean,
-    control_mean,
-    {% if uplift.plan().recipe.clients_recur %}
-        coalesce(power(standard_error, 2) * supported_rows / nullif(greatest(mean_square - power(estimate, 2), 0), 0), 1) as design_effect,
-    {% else %}
-        1e0 as design_effect,
-    {% endif %}
-    model_id
-from means
+    effects.offer,
+    effects.target,
+    effects.treated_mean - effects.send_cost - effects.control_mean as naive,
+    effects.estimate - effects.send_cost as estimate,
+    {{ uplift.interval('effects.estimate - effects.send_cost', 'effects.standard_error') }},
+    effects.supported_share,
+    effects.treated_estimate - effects.send_cost as treated_estimate,
+    {{ uplift.interval('effects.treated_estimate - effects.send_cost', 'effects.treated_error', 'treated_') }},
+    effects.treated_mean - effects.send_cost as treated_mean,
+    effects.control_mean,
+    effects.design_effect,
+    active_model.model_id
+from effects cross join {{ ref('uplift_active_model') }} as active_model

@@ -1,7 +1,8 @@
-{% set best_first = 'partition by ranking order by score desc nulls last' %}
+{# Each fold has its own models, whose scores need not be on one scale. #}
+{% set best_first = 'partition by ranking, fold order by score desc nulls last' %}
 
 with rankers as (
-    {{ uplift.inline_rows({'position': 'int', 'learner': 'string', 'is_learner': 'boolean'}, uplift.plan().rankers) }}
+    {{ uplift.inline_rows({'position': 'int', 'learner': 'string', 'is_learner': 'boolean', 'rows_of': 'int'}, uplift.plan().rankers) }}
 ),
 
 rankings as (
@@ -9,7 +10,8 @@ rankings as (
         rankers.*,
         offers.offer,
         targets.target,
-        row_number() over (order by offers.arm, targets.target, rankers.position) as ranking
+        row_number() over (order by offers.arm, targets.target, rankers.rows_of, rankers.learner) as ranking,
+        dense_rank() over (order by offers.arm, targets.target, rankers.rows_of) as pairing
     from {{ ref('uplift_offers') }} as offers
     cross join {{ ref('uplift_targets') }} as targets
     cross join rankers
@@ -21,6 +23,8 @@ rankings as (
 scored as (
     select
         rankings.ranking,
+        heldout.fold,
+        heldout.row_key,
         heldout.unit_key,
         heldout.treated,
         heldout.control,
@@ -32,7 +36,9 @@ scored as (
         end as score
     from {{ ref('uplift_dr_scores') }} as heldout
     inner join rankings on heldout.offer = rankings.offer and heldout.target = rankings.target
-    where heldout.is_test and heldout.supported and (rankings.learner <> 'oracle' or heldout.truth is not null)
+    where
+        heldout.supported
+        and if(rankings.learner = 'oracle', heldout.truth, {{ uplift.element('heldout.scores', 'rankings.rows_of') }}) is not null
 ),
 
 -- A window's frame takes in all ties, so they share one place whatever the row order.
@@ -51,7 +57,8 @@ select
     rankings.offer,
     rankings.target,
     rankings.learner,
-    rankings.position = 1 as is_chosen,
+    rankings.pairing,
+    rankings.position = 1 and rankings.is_learner as is_chosen,
     placed.*
 from placed
 inner join rankings on placed.ranking = rankings.ranking

@@ -1,6 +1,6 @@
 {% for name in [
     'uplift_checks', 'uplift_curves', 'uplift_calibration', 'uplift_budget_curve', 'uplift_drivers',
-    'uplift_blend', 'uplift_overlap', 'uplift_support', 'uplift_balance',
+    'uplift_blend', 'uplift_overlap', 'uplift_support', 'uplift_balance', 'uplift_proof',
 ] %}
 -- depends_on: {{ ref(name) }}
 {% endfor %}
@@ -51,7 +51,7 @@ points as (
         null as width,
         null as positive
     from {{ ref('uplift_ranked') }}
-    where is_chosen and truth is not null and {{ uplift.quick_draw('score, truth') }} * row_count < 400
+    where is_chosen and learner is not null and truth is not null and fold = 0 and {{ uplift.quick_draw('score, truth') }} * row_count < 400
 )
 
 -- This is a full run's last model before targeting, so even with no point it tells which run finished.

@@ -12,12 +12,12 @@ with model as (
     where model_id in (select active_model.model_id from {{ ref('uplift_active_model') }} as active_model)
 ),
 
-sampled as (
+list as (
     select
-        count(*) as sampled_scores,
-        count(if(eligible, 1, null)) as sampled_eligible,
-        count(if(eligible and supported, 1, null)) as sampled_supported
-    from {{ ref('uplift_sample_scores') }}
+        cast(count(*) / {{ caps.offers }} as bigint) as clients,
+        cast(count(if(eligible, 1, null)) / {{ caps.offers }} as bigint) as eligible_clients,
+        count(if(eligible and supported, 1, null)) > 0 as has_supported
+    from {{ ref('uplift_scores') }}
 ),
 
 frozen as (
@@ -56,5 +56,5 @@ exploration as (
     from explored
 )
 
-select * from model cross join sampled cross join frozen cross join exploration
+select * from model cross join list cross join frozen cross join exploration
 -- depends_on: {{ ref('uplift_audience') }}

@@ -41,29 +41,26 @@ models:
 
   - name: uplift_evidence
     description: >
-      Each model's past rows, by offer and target, with the predictions and propensities that evaluate it. It holds
-      no client id and no feature.
+      Each model's held-out rows, by offer and target, with their doubly robust score g before the send cost, and
+      each ranking's score. It holds no client id, and encoded features for a bounded sample only.
     config: {materialized: uplift_kept, meta: {materialized: uplift_kept, is_kept: true}}
     columns:
       - {name: model_id, data_type: string}
       - {name: trained_at, data_type: *moment}
       - {name: row_key, data_type: bigint}
       - {name: unit_key, data_type: bigint}
-      - {name: is_test, data_type: boolean}
+      - {name: fold, data_type: int}
       - {name: offer_arm, data_type: int}
       - {name: target, data_type: string}
-      - {name: arm, data_type: int}
-      - {name: propensity, data_type: double}
-      - {name: control_propensity, data_type: double}
-      - {name: supported, data_type: boolean}
-      - {name: control_supported, data_type: boolean}
-      - {name: observed, data_type: double}
-      - {name: if_offer, data_type: double}
-      - {name: if_control, data_type: double}
+      - {name: treated, data_type: int}
+      - {name: control, data_type: int}
+      - {name: reachable, data_type: boolean}
+      - {name: g, data_type: double}
       - {name: truth, data_type: double}
       - {name: baseline, data_type: double}
       - {name: expected_cost, data_type: double}
       - {name: scores, data_type: "{{ 'double[]' if target.type == 'duckdb' else 'array<double>' }}"}
+      - {name: features, data_type: "{{ 'float[]' if target.type == 'duckdb' else 'array<float>' }}"}
 
   - name: uplift_blend
     description: The auto learner's weights, with one row for each offer, target and candidate.

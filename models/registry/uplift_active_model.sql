@@ -20,12 +20,14 @@
         encodings,
         concat(
             '{"blend": ', blend,
+            ', "ranges": ', ranges,
             {% for name, relation in {
                 'uplift_arms': ref('uplift_arms'),
                 'uplift_bins': ref('uplift_bins'),
                 'uplift_overlap': 'overlap',
                 'uplift_support': 'support',
                 'uplift_balance': ref('uplift_history_balance'),
+                'uplift_effects': ref('uplift_history_effects'),
                 'uplift_history_checks': ref('uplift_history_checks'),
                 'uplift_overlap_checks': ref('uplift_overlap_checks'),
             }.items() %}

@@ -8,25 +8,8 @@
     select
         active_model.model_id,
         current_timestamp as trained_at,
-        if(predictions.is_test, predictions.row_key, null) as row_key,
-        predictions.unit_key,
-        predictions.is_test,
-        predictions.offer_arm,
-        predictions.target,
-        chances.arm,
-        chances.propensity,
-        chances.control_propensity,
-        chances.supported,
-        chances.control_supported,
-        predictions.observed,
-        predictions.if_offer,
-        predictions.if_control,
-        predictions.truth,
-        predictions.baseline,
-        predictions.expected_cost,
-        predictions.scores
-    from {{ ref('uplift_predictions') }} as predictions
-    inner join {{ ref('uplift_propensities') }} as chances
-        on predictions.row_key = chances.row_key and predictions.offer_arm = chances.offer_arm
+        past.*
+    from {{ ref('uplift_history_scores') }} as past
     cross join (select model_id from {{ active_model }}) as active_model
+    where past.fold is not null
 {% endcall %}

@@ -12,6 +12,7 @@ models:
     description: One row for each client and offer, with what sending the offer is expected to change.
     config:
       access: public
+      pre_hook: "{{ uplift.stop_on_failure([ref('uplift_drift_checks')]) }}"
       post_hook: "{{ uplift.restore_settings(ref('uplift_plan')) }}"
     data_tests:
       - uplift.one_row_per:
@@ -37,17 +38,20 @@ models:
       - name: segment
         description: Persuadable, sure thing, lost cause or sleeping dog. NULL for a numeric outcome.
       - name: supported
-        description: False where the history holds no comparable clients with and without the offer.
+        description: False where the history holds no comparable clients with and without the offer, or the client lies well outside its range.
       - name: eligible
         description: Whether uplift_eligible lets the client be sent an offer.
       - name: model_id
         description: The model that made the score.
 
   - name: uplift_sample_scores
-    description: The scores of the client sample.
+    description: The scores of the eligible clients in the sample.
 
   - name: uplift_client_bins
-    description: The bin of each feature for each client in the sample.
+    description: The bin of each feature for each eligible client in the sample.
+
+  - name: uplift_drift_checks
+    description: Whether the eligible clients resemble the history.
 
   - name: uplift_drivers
     description: What moves the predicted effect, with one row for each offer, target and feature.
@@ -62,7 +66,7 @@ models:
       - name: importance
         description: The feature's share of how much the mean score differs between bins, over all features.
       - name: direction
-        description: Whether the effect rises or falls with the feature, varies without a trend, or none.
+        description: Whether the effect rises or falls with the feature, or varies without a trend. none, with no other figure, unless the ranking beats random.
         data_tests:
           - accepted_values:
               arguments: {values: [rises, falls, varies, none]}
@@ -78,7 +82,7 @@ models:
         description: The model that these figures belong to.
 
   - name: uplift_drift
-    description: The clients to score against the history, with one row for each feature.
+    description: The eligible clients against the history, with one row for each feature.
     config: {access: public}
     columns:
       - name: feature
@@ -96,5 +100,7 @@ models:
         description: Its share of the clients.
       - name: pooled_share
         description: The share of clients whose level was rare or unseen in training. NULL for a number.
+      - name: outside_share
+        description: The share of clients who are unsupported as they lie well outside the history in this feature.
       - name: model_id
         description: The model that these figures belong to.

@@ -5,7 +5,8 @@ clients as (
         column_name,
         bin,
         count(*) as clients,
-        count_if(is_pooled) as pooled
+        count_if(is_pooled) as pooled,
+        count_if(is_outside) as outside
     from {{ ref('uplift_client_bins') }}
     group by column_name, bin
 ),
@@ -17,6 +18,7 @@ shares as (
         bins.label,
         bins.share as history_share,
         clients.pooled,
+        clients.outside,
         sum(clients.clients) over (partition by bins.feature) as clients,
         coalesce(clients.clients, 0) * 1e0 / sum(clients.clients) over (partition by bins.feature) as client_share
     from bins
@@ -40,7 +42,8 @@ features as (
         max(if(growth_rank = 1, label, null)) as grown_most,
         max(if(growth_rank = 1, history_share, null)) as history_share,
         max(if(growth_rank = 1, client_share, null)) as client_share,
-        case when kind in ('category', 'ordinal') then coalesce(sum(pooled), 0) * 1e0 / max(clients) end as pooled_share
+        case when kind in ('category', 'ordinal') then coalesce(sum(pooled), 0) * 1e0 / max(clients) end as pooled_share,
+        coalesce(sum(outside), 0) * 1e0 / max(clients) as outside_share
     from ranked
     group by feature, kind
 )
@@ -53,5 +56,6 @@ select
     features.history_share,
     features.client_share,
     features.pooled_share,
+    features.outside_share,
     active_model.model_id
 from features cross join {{ ref('uplift_active_model') }} as active_model

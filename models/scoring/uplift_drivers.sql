@@ -58,22 +58,31 @@ features as (
         max(if(from_bottom = 1, effect, null)) as lowest_effect
     from centred
     group by model_id, offer, target, feature
+),
+
+-- Scores that rank held-out rows no better than chance differ by noise.
+judged as (
+    select
+        features.*,
+        features.spread > features.rounding and coalesce(leaderboard.beats_random, true) as is_finding
+    from features
+    left join {{ ref('uplift_leaderboard') }} as leaderboard
+        on features.offer = leaderboard.offer and features.target = leaderboard.target and leaderboard.is_chosen
 )
 
 select
     offer,
     target,
     feature,
-    if(spread > rounding, spread * spread / sum(spread * spread) over (partition by offer, target), 0e0) as importance,
+    if(is_finding, spread * spread / sum(spread * spread) over (partition by offer, target), 0e0) as importance,
     case
-        when spread <= rounding then 'none'
+        when not is_finding then 'none'
         when trend > 0.8 * spread then 'rises'
         when trend < -0.8 * spread then 'falls'
         else 'varies'
     end as direction,
-    highest_for,
-    highest_effect,
-    lowest_for,
-    lowest_effect,
+    {% for column in ['highest_for', 'highest_effect', 'lowest_for', 'lowest_effect'] %}
+        if(is_finding, {{ column }}, null) as {{ column }},
+    {% endfor %}
     model_id
-from features
+from judged

@@ -1,2 +1,2 @@
 select * from {{ ref('uplift_scores') }}
-where client_id in (select sampled.client_id from {{ ref('uplift_client_sample') }} as sampled)
+where eligible and client_id in (select sampled.client_id from {{ ref('uplift_client_sample') }} as sampled)

@@ -5,6 +5,15 @@ models:
     description: What the caps leave for the audience after exploration, and whether this run freezes a campaign.
     config: {tags: [uplift_targeting], post_hook: "{{ uplift.refuse_own_problems() }}"}
 
+  - name: uplift_list_weights
+    description: Weights that make the held-out rows stand for the eligible clients, or why they cannot.
+
+  - name: uplift_heldout_options
+    description: What each offer would be expected to gain on each held-out row, what it did gain, and the row's weight.
+
+  - name: uplift_proof
+    description: What the model's uncapped choices gained per held-out row, which uplift_confidence judges.
+
   - name: uplift_audience
     description: The current proposal, before any holdout, with one row for each chosen client.
     config: {access: public, tags: [uplift_targeting]}
@@ -38,12 +47,12 @@ models:
       - name: audience_share
         description: The bin's share of the audience.
       - name: rest_share
-        description: Its share of the other clients.
+        description: Its share of the other eligible clients.
       - name: model_id
         description: The model that these figures belong to.
 
   - name: uplift_policies
-    description: What each way of choosing clients earned per held-out client, with one row for each policy.
+    description: What each way of choosing clients would earn per eligible client of this list, with one row for each policy.
     config: {access: public, tags: [uplift_targeting]}
     columns:
       - name: policy
@@ -54,9 +63,11 @@ models:
       - name: share_sent
         description: The share of clients who are sent an offer.
       - name: spend
-        description: Expected spend per client of the whole list.
+        description: Expected spend per eligible client.
+      - name: is_over_budget
+        description: Whether that spend would pass uplift_budget.
       - name: estimate
-        description: Gain over sending nothing, per client of the whole list.
+        description: Gain over sending nothing, per eligible client.
       - name: low
         description: Lower end of the 95% interval of estimate.
       - name: high
@@ -75,6 +86,8 @@ models:
         description: Upper end of the 95% interval of over_likely_buyers.
       - name: eligible_clients
         description: Clients who may be sent an offer. Multiply by it for totals.
+      - name: reason
+        description: Why there are no figures, where the history does not cover the list.
       - name: model_id
         description: The model that these figures belong to.
 

@@ -4,7 +4,8 @@
 {% set head_count = uplift.number(1e200 if caps.head_count is none else caps.head_count) %}
 
 with options as {{ uplift.not_materialized() }} (
-    {{ uplift.options(ref('uplift_scores')) }}
+    select * from ({{ uplift.options(ref('uplift_scores')) }}) as options
+    where {{ 'false' if caps.is_held_back else 'true' }}
 ),
 
 hull as (
@@ -36,7 +37,7 @@ hull as (
         where cell = (select max(last_cell.cell) from last_cell)
     ),
 
-    lots as ({{ uplift.running_total('last_steps', 'priority, lot', 'priority desc, lot') }}),
+    lots as ({{ uplift.running_total('last_steps', cell='priority, lot', order='priority desc, lot') }}),
 
     placed as (
         select

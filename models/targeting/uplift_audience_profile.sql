@@ -10,6 +10,7 @@ sampled as (
         audience.client_id is not null as is_chosen
     from {{ ref('uplift_client_sample') }} as sampled
     left join audience on sampled.client_id = audience.client_id
+    where sampled.eligible
 ),
 
 counts as (

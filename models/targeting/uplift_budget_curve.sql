@@ -1,40 +1,33 @@
 {% set offers = uplift.plan().recipe.offers | length %}
 
-with heldout as (
-    select * from {{ ref('uplift_dr_scores') }}
-    where is_test and decides_audience
-),
+with heldout as (select * from {{ ref('uplift_heldout_options') }}),
 
 sizes as (
     select
-        (
-            select count(*) / {{ offers }}e0 from {{ ref('uplift_sample_scores') }}
-            where eligible
-        ) as sampled,
+        (select count(*) / {{ offers }}e0 from {{ ref('uplift_sample_scores') }}) as sampled,
         (
             select count(*) / {{ offers }}e0 from {{ ref('uplift_scores') }}
             where eligible
         ) as eligible,
-        (select count(*) / {{ offers }}e0 from heldout) as heldout,
-        (select max(design_effect) from {{ ref('uplift_effects') }}) as design_effect
+        nullif(sum(size), 0) as heldout,
+        sum(size * size) as squared_sizes,
+        (select max(effects.design_effect) from {{ ref('uplift_effects') }} as effects) as design_effect
+    from heldout
+    where is_usual
 ),
 
 sampled_options as (
     select
         *,
-        gain as earned
+        gain as g,
+        1e0 as weight,
+        1e0 as size
     from ({{ uplift.options(ref('uplift_sample_scores')) }}) as options
 ),
 
 heldout_options as (
-    select
-        row_key as client_id,
-        offer,
-        gain,
-        cost,
-        g as earned
-    from heldout
-    where supported and gain > 0
+    select * from heldout
+    where gain > 0
 ),
 
 {% for rows in ['sampled', 'heldout'] %}
@@ -42,7 +35,7 @@ heldout_options as (
         select
             *,
             {{ uplift.cell_of('priority') }} as cell,
-            {{ uplift.on_step_before('earned', offers) }} as earned_before
+            {{ uplift.on_step_before('g', offers) }} as g_before
         from ({{ uplift.hull(rows ~ '_options', offers) }}) as steps
     ),
 
@@ -53,11 +46,12 @@ heldout_options as (
             sizes.eligible / sizes.{{ rows }} as scale,
             running_total.spent_before,
             running_total.spent,
-            count_if(hull.earned_before is null) as clients,
-            sum(hull.earned - coalesce(hull.earned_before, 0)) as earned,
-            sum(power(hull.earned, 2) - power(coalesce(hull.earned_before, 0), 2)) as earned_squared
+            count_if(hull.g_before is null) as clients,
+            sum(hull.weight * (hull.g - coalesce(hull.g_before, 0))) as earned,
+            sum(hull.weight * hull.size * (hull.g - coalesce(hull.g_before, 0))) as earned_by_size,
+            sum(hull.weight * hull.weight * (power(hull.g, 2) - power(coalesce(hull.g_before, 0), 2))) as earned_squared
         from {{ rows }}_hull as hull
-        inner join ({{ uplift.running_total(rows ~ '_hull') }}) as running_total on hull.cell = running_total.cell
+        inner join ({{ uplift.running_total(rows ~ '_hull', 'weight') }}) as running_total on hull.cell = running_total.cell
         cross join sizes
         group by hull.cell, running_total.spent_before, running_total.spent, sizes.eligible, sizes.{{ rows }}
     ),
@@ -89,6 +83,7 @@ totals as (
         sum(if(population = 'sampled', part * scale * clients, 0)) as clients,
         sum(if(population = 'sampled', part * scale * earned, 0)) as expected,
         sum(if(population = 'heldout', part * earned, 0)) as earned,
+        sum(if(population = 'heldout', part * earned_by_size, 0)) as earned_by_size,
         sum(if(population = 'heldout', part * earned_squared, 0)) as earned_squared
     from cut
     group by spend
@@ -97,10 +92,12 @@ totals as (
 estimates as (
     select
         totals.*,
-        sizes.eligible / nullif(sizes.heldout, 0) * totals.earned as estimate,
-        sizes.eligible / nullif(sizes.heldout, 0) * sqrt(
-            sizes.design_effect * greatest(0, totals.earned_squared - power(totals.earned, 2) / nullif(sizes.heldout, 0))
-        ) as standard_error
+        sizes.eligible / sizes.heldout * totals.earned as estimate,
+        sizes.eligible / sizes.heldout * sqrt(sizes.design_effect * greatest(
+            0,
+            totals.earned_squared - 2 * totals.earned_by_size * totals.earned / sizes.heldout
+            + sizes.squared_sizes * power(totals.earned / sizes.heldout, 2)
+        )) as standard_error
     from totals cross join sizes
 )
 

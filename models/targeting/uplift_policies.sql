@@ -1,25 +1,13 @@
 {% set caps = uplift.caps() %}
 
--- Each period of a client is a chance of its own to send an offer.
-with heldout as (
-    select
-        row_key as client_id,
-        unit_key,
-        offer,
-        target,
-        supported,
-        gain,
-        cost,
-        baseline,
-        model_id,
-        coalesce(g, 0) as g
-    from {{ ref('uplift_dr_scores') }}
-    where is_test and decides_audience
-),
+with heldout as (select * from {{ ref('uplift_heldout_options') }}),
 
 sizes as (
     select
-        (select count(*) / {{ caps.offers }} from heldout) as heldout_rows,
+        (
+            select sum(size) from heldout
+            where is_usual
+        ) as heldout_size,
         count(*) / {{ caps.offers }} as eligible_clients
     from {{ ref('uplift_scores') }}
     where eligible
@@ -29,15 +17,14 @@ sizes as (
 caps as (
     select
         {% for cap in ['budget', 'head_count'] %}
-            {{ uplift.number(1e200 if caps[cap] is none else caps[cap] * (1 - 1e-12)) }} * heldout_rows / greatest(eligible_clients, 1) as {{ cap }},
+            {{ uplift.number(1e200 if caps[cap] is none else caps[cap] * (1 - 1e-12)) }} * heldout_size / greatest(eligible_clients, 1) as {{ cap }}{{ ',' if not loop.last }}
         {% endfor %}
-        heldout_rows
     from sizes
 ),
 
 options as (
     select * from heldout
-    where supported and gain > 0
+    where gain > 0 and {{ 'false' if caps.is_held_back else 'true' }}
 ),
 
 hull as (
@@ -48,7 +35,7 @@ hull as (
     from ({{ uplift.steps('options', caps) }}) as steps
 ),
 
-running_total as ({{ uplift.running_total('hull') }}),
+running_total as ({{ uplift.running_total('hull', 'weight') }}),
 
 cut as (
     select
@@ -64,6 +51,8 @@ by_model as (
     select
         hull.client_id,
         max(cut.part) as chance,
+        max(cut.part * hull.weight) as reach,
+        max(cut.part * hull.gain) as promised,
         sum(cut.part * hull.step_cost) as spend,
         sum(cut.part * (hull.g - coalesce(hull.g_before, 0))) as earned
     from hull
@@ -71,30 +60,21 @@ by_model as (
     group by hull.client_id
 ),
 
-reach as (select coalesce(sum(chance), 0) as sent from by_model),
-
--- Without a model, a team would send the offer that is best on average.
-usual_offer as (
-    select offer from heldout
-    group by offer
-    order by avg(gain) desc, offer
-    limit 1
-),
+reach as (select coalesce(sum(reach), 0) as sent from by_model),
 
 -- Random and likely buyers go to as many clients as the model does.
 usual as (
     select
         heldout.*,
-        reach.sent / caps.heldout_rows as random_chance,
+        reach.sent / nullif(sum(heldout.weight) over (partition by heldout.is_usual), 0) as random_chance,
+        {% set likeliest_first = 'partition by heldout.is_usual order by heldout.baseline desc' %}
         {{ uplift.part_before(
             'reach.sent',
-            '(rank() over (partition by heldout.offer order by heldout.baseline desc) - 1)',
-            'count(*) over (partition by heldout.offer order by heldout.baseline desc)',
+            '(sum(heldout.weight) over (%s) - sum(heldout.weight) over (partition by heldout.baseline))' % likeliest_first,
+            'sum(heldout.weight) over (%s)' % likeliest_first,
         ) }} as likely_chance
-    from heldout
-    inner join usual_offer on heldout.offer = usual_offer.offer
-    cross join reach
-    cross join caps
+    from heldout cross join reach
+    where heldout.is_usual
 ),
 
 policies as (
@@ -113,6 +93,7 @@ chances as (
             else coalesce(by_model.chance, 0)
         end as chance,
         coalesce(by_model.spend, 0) as spend_by_model,
+        coalesce(by_model.promised, 0) as promised_by_model,
         coalesce(by_model.earned, 0) as earned_by_model
     from usual
     left join by_model on usual.client_id = by_model.client_id
@@ -123,36 +104,55 @@ decisions as (
     select
         *,
         if(policy = 'model', spend_by_model, chance * cost) as spend,
+        if(policy = 'model', promised_by_model, chance * gain) as promised,
         if(policy = 'model', earned_by_model, chance * g) as earned
     from chances
 ),
 
 units as (
-    {{ uplift.per_unit('decisions', 'model_id, target, policy', {
-        'row_count': '1',
-        'sent': 'chance',
-        'spend': 'spend',
-        'earned': 'earned',
-        'over_everybody': 'earned - g',
-        'over_likely_buyers': 'earned - g * likely_chance',
+    {{ uplift.per_unit('decisions', 'policy', {
+        'size': 'size',
+        'sent': 'weight * chance',
+        'spend': 'weight * spend',
+        'earned': 'weight * earned',
+        'promised': 'weight * promised',
+        'promised_squared': 'weight * promised * promised',
+        'over_everybody': 'weight * (earned - g)',
+        'over_likely_buyers': 'weight * (earned - g * likely_chance)',
     }) }}
+),
+
+means as (
+    select
+        policy,
+        {% for column in ['earned', 'over_everybody', 'over_likely_buyers'] %}
+            {{ uplift.mean('units.' ~ column, 'units.size') }} as {{ column }},
+            {{ uplift.standard_error('units.' ~ column, 'units.size') }} as {{ column }}_error,
+        {% endfor %}
+        {{ uplift.mean('units.sent', 'units.size') }} as share_sent,
+        {{ uplift.mean('units.spend', 'units.size') }} as spend,
+        greatest(0, {{ uplift.mean('units.promised_squared', 'units.size') }} - power({{ uplift.mean('units.promised', 'units.size') }}, 2)) as variance
+    from units
+    group by policy
 )
 
 select
-    units.policy,
-    units.target,
-    {{ uplift.mean('units.sent', 'units.row_count') }} as share_sent,
-    {{ uplift.mean('units.spend', 'units.row_count') }} as spend,
-    {% for column, name, prefix in [
-        ('earned', 'estimate', ''),
-        ('over_everybody', 'over_everybody', 'over_everybody_'),
-        ('over_likely_buyers', 'over_likely_buyers', 'over_likely_buyers_'),
-    ] %}
-        {% set mean = uplift.mean('units.' ~ column, 'units.row_count') %}
-        {{ mean }} as {{ name }},
-        {{ uplift.interval(mean, uplift.standard_error('units.' ~ column, 'units.row_count'), prefix) }},
+    means.policy,
+    targets.target,
+    means.share_sent,
+    means.spend,
+    coalesce(means.spend * sizes.eligible_clients > {{ uplift.number(1e200 if caps.whole_budget is none else caps.whole_budget) }}, false) as is_over_budget,
+    means.earned as estimate,
+    -- A short list also differs by chance from the rows that stand for it.
+    {{ uplift.interval('means.earned', 'sqrt(power(means.earned_error, 2) + means.variance / greatest(sizes.eligible_clients, 1))') }},
+    {% for rival in ['over_everybody', 'over_likely_buyers'] %}
+        means.{{ rival }},
+        {{ uplift.interval('means.' ~ rival, 'means.' ~ rival ~ '_error', rival ~ '_') }},
     {% endfor %}
-    cast(max(sizes.eligible_clients) as bigint) as eligible_clients,
-    units.model_id
-from units cross join sizes
-group by units.model_id, units.target, units.policy
+    cast(sizes.eligible_clients as bigint) as eligible_clients,
+    (select max(weights.reason) from {{ ref('uplift_list_weights') }} as weights) as reason,
+    active_model.model_id
+from means
+inner join {{ ref('uplift_targets') }} as targets on targets.decides_audience
+cross join sizes
+cross join {{ ref('uplift_active_model') }} as active_model

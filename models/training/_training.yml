@@ -92,6 +92,14 @@ models:
       and on held-out rows each ranking's score.
     config: *table
 
+  - name: uplift_history_scores
+    description: Each past row's doubly robust score g, for each offer and target, before the send cost.
+    config: *view
+
+  - name: uplift_history_effects
+    description: The means of those scores, with their standard errors.
+    config: *table
+
 unit_tests:
   - name: encodings_come_from_common_levels_of_training_rows
     model: uplift_encodings

@@ -89,6 +89,7 @@ select
         0 as period_group,
     {% endif %}
     keyed.outcome <> 0 as converted,
+    cast(keyed.unit_hash % 4 as int) as fold,
     cast(floor(keyed.unit_hash / 4) % 60 as int) as bucket,
     {% if recipe.split and recipe.clients_recur %}
         coalesce(bool_or(keyed.is_marked_test) over (partition by keyed.unit_key), keyed.unit_hash % 4 = 0) as is_test

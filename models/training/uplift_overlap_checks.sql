@@ -97,7 +97,7 @@ select
         'warn',
         'unsupported > 0.01 * row_count',
         '{unsupported} of {row_count} rows have no overlap: clients like them always or never got the offer.
-        {coalesce(by_features, by_design)}. The average effect leaves them out, and so does the audience.',
+        {coalesce(by_features, by_design)}. The average effect leaves them out.',
         'Nearly every row has comparable clients with and without "{offer}".',
     ) }}
 from explained

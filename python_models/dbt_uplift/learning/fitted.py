@@ -64,13 +64,19 @@ class Model:
 @dataclass(frozen=True)
 class Training:
     model: Model  # the chosen learner, refitted on all rows
-    heldout_models: dict[str, Model]  # by learner, fitted on training rows
+    heldout_models: tuple[dict[str, Model], ...]  # for each fold that is judged, by learner
     cross_fit: CrossFit
     weights: tuple[tuple[Target, int, str, float], ...]  # target, offer, candidate, weight
 
-    def heldout(self, features: np.ndarray) -> dict[str, Scores]:
-        scores = _score_together(self.heldout_models.values(), features)
-        return dict(zip(self.heldout_models, scores, strict=True))
+    @property
+    def judges_every_row(self) -> bool:
+        """Then `nuisance` takes a row's outer fold as its bucket, and no row is a test row."""
+        return len(self.heldout_models) > 1
+
+    def heldout(self, features: np.ndarray, fold: int = 0) -> dict[str, Scores]:
+        """By learners that never saw the fold's rows."""
+        models = self.heldout_models[fold]
+        return dict(zip(models, _score_together(models.values(), features), strict=True))
 
     def nuisance(
         self, features: np.ndarray, period: np.ndarray, bucket: np.ndarray, is_test: np.ndarray

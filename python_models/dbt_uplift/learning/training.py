@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from dbt_uplift.learning import nuisance
@@ -26,24 +27,38 @@ def train(
     learner: str,
     baselines: list[str],
     log: Callable[[str], None],
+    outer_fold: np.ndarray | None = None,
 ) -> Training:
-    pilot = Study(_thin(campaign.take(~campaign.is_test), PILOT_ROWS), propensity_model.formula)
-    final = pilot.on(_thin(campaign, FINAL_ROWS))
+    """Given each row's `outer_fold`, the whole recipe is repeated without each fold in turn.
+
+    Fold 0 must be the test rows. The final model follows the choices made without those.
+    """
+    left_out = [campaign.is_test]
+    if outer_fold is not None:
+        left_out += [outer_fold == fold for fold in range(1, outer_fold.max() + 1)]
+    pilots = [
+        Study(_thin(campaign.take(~rows), PILOT_ROWS), propensity_model.formula)
+        for rows in left_out
+    ]
+    pilot, final = pilots[0], pilots[0].on(_thin(campaign, FINAL_ROWS))
     names = list(dict.fromkeys([learner, *baselines]))
     log(f"Fitting {', '.join(names)} on {len(pilot.rows):,} training rows")
 
     def fit(study: Study, name: str) -> Model:
         model = _model(study, name)
-        log(f"{'Fitted' if study is pilot else 'Refitted'} {name} on {len(study.rows):,} rows")
+        log(f"{'Refitted' if study is final else 'Fitted'} {name} on {len(study.rows):,} rows")
         return model
 
     # The refit comes to need these nuisances. Asked for now, they need not wait for the blend.
     jobs: list[Callable[[], Any]] = [partial(_nuisances, final), partial(fit, final, learner)]
-    jobs += [partial(fit, pilot, name) for name in names]
-    _, model, *heldout = in_parallel(lambda job: job(), jobs)
-    cross_fit = CrossFit(tuple(in_parallel(_nuisances, pilot.folds)), _nuisances(pilot))
-    weights = _auto_weights(pilot) if "auto" in names else ()
-    return Training(model, dict(zip(names, heldout, strict=True)), cross_fit, weights)
+    jobs += [partial(fit, study, name) for name in names for study in pilots]
+    _, model, *fits = in_parallel(lambda job: job(), jobs)
+    heldout = tuple(
+        dict(zip(names, fits[fold :: len(pilots)], strict=True)) for fold in range(len(pilots))
+    )
+    unseen = pilot.folds if outer_fold is None else pilots
+    cross_fit = CrossFit(tuple(in_parallel(_nuisances, unseen)), _nuisances(pilot))
+    return Training(model, heldout, cross_fit, _auto_weights(pilot) if "auto" in names else ())
 
 
 def _thin(campaign: Campaign, limit: int) -> Campaign:

@@ -21,6 +21,9 @@ class Run:
     budget: float | None
     max_clients: int | None
     holdout: float
+    confidence: float
+    is_held_back: bool
+    clients_to_settle: int | None
     outcome: str
     is_conversion: bool
     offers: list[str]
@@ -43,6 +46,9 @@ class Run:
             budget=settings.budget,
             max_clients=settings.max_clients,
             holdout=settings.holdout,
+            confidence=settings.confidence,
+            is_held_back=caps["is_held_back"],
+            clients_to_settle=caps["clients_to_settle"],
             outcome=recipe["outcome"]["name"],
             is_conversion=recipe["is_conversion"],
             offers=recipe["offers"],

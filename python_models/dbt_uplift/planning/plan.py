@@ -36,7 +36,6 @@ class Plan:
     def for_models(self) -> dict[str, Any]:
         """With the small tables that SQL joins, as rows."""
         recipe = self.recipe
-        rankers = [*recipe.learners, *(column.name for column in recipe.compare), "oracle"]
         return asdict(self) | {
             "offers": list(zip(count(1), recipe.offers, self.send_cost, strict=False)),
             "targets": [
@@ -47,11 +46,18 @@ class Plan:
                 (feature.column, feature.name, feature.kind, feature.name in recipe.allow)
                 for feature in recipe.features
             ],
-            "rankers": [
-                (position, name, position <= len(recipe.learners))
-                for position, name in enumerate(rankers, start=1)
-            ],
+            "rankers": _rankers(recipe),
         }
+
+
+def _rankers(recipe: Recipe) -> list[tuple[int, str | None, bool, int]]:
+    """Each one's score by position, name, whether it is a learner, and whose rows it ranks."""
+    rankers: list[tuple[int, str | None, bool, int]] = [(1, "oracle", False, 1)]
+    rankers += [(position, name, True, 1) for position, name in enumerate(recipe.learners, start=1)]
+    for position, column in enumerate(recipe.compare, start=len(recipe.learners) + 1):
+        # The chosen learner ranks the rows of a compared score again, with no name, to be paired.
+        rankers += [(position, column.name, False, position), (1, None, True, position)]
+    return rankers
 
 
 def scoring_settings(project: Project) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from dbt_uplift.planning.recipe import Recipe
 from dbt_uplift.planning.settings import of_stages
 from dbt_uplift.refusal import Refusal, nearest, refuse_any
 
-FORMAT = 1  # of a row of `uplift_models`
+FORMAT = 2  # of a row of `uplift_models`
 
 
 @dataclass(frozen=True)

@@ -98,6 +98,7 @@ class Settings:
     budget: float | None = setting(NUMBER, "targeting")
     max_clients: int | None = setting(COUNT, "targeting")
     eligible: str | None = setting(NAME, "remembered")
+    confidence: float = setting(SHARE, "targeting", 0.9)
     campaign: Label | None = setting(LABEL, "targeting")
     holdout: float = setting(SHARE, "targeting", 0.1)
     explore: float = setting(SHARE, "targeting", 0)

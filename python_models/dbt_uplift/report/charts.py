@@ -66,7 +66,7 @@ def budget_curve(findings: Findings) -> Chart | None:
     if not total(rows, "spend"):
         return None
     canvas, spend = Canvas(), column(rows, "spend")
-    if findings.policies:
+    if findings.policies and not findings.uncovered:
         canvas.band(spend, column(rows, "low"), column(rows, "high"))
         canvas.line(spend, column(rows, "estimate"), "Held-out test", MODEL, width=2.4)
     canvas.line(spend, column(rows, "expected"), "Promised by the scores", AMBER, "dashed", 1.4)

@@ -75,8 +75,17 @@ class Findings:
         return where(self.power, target=self.target)
 
     @property
-    def eligible_clients(self) -> int | None:
-        return self.policies[0]["eligible_clients"] if self.policies else None
+    def eligible_clients(self) -> int:
+        return self.totals["eligible_clients"]
+
+    @property
+    def has_worthwhile_clients(self) -> bool:
+        return total(self.budget_curve, "clients") > 0
+
+    @property
+    def uncovered(self) -> str | None:
+        """Why the history gives no figure for this list."""
+        return self.policies[0]["reason"] if self.policies else None
 
     @property
     def promised(self) -> float:

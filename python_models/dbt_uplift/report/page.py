@@ -7,8 +7,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from dbt_uplift.report import charts, rows, wording
 from dbt_uplift.report.canvas import chart_style
-from dbt_uplift.report.decision import Decision
 from dbt_uplift.report.findings import LISTED_FEATURES, Findings
+from dbt_uplift.report.verdict import Verdict
 
 
 def render_html(findings: Findings) -> str:
@@ -33,7 +33,7 @@ def render_html(findings: Findings) -> str:
     environment.globals.update(
         findings=findings,
         run=findings.run,
-        decision=Decision.of(findings),
+        verdict=Verdict.of(findings),
         units=wording.units_of(findings.run),
         readout_unit=partial(wording.readout_unit, findings.run),
         TOTAL=wording.TOTAL,

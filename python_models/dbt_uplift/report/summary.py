@@ -3,9 +3,9 @@
 import textwrap
 from pathlib import Path
 
-from dbt_uplift.report.decision import Decision
 from dbt_uplift.report.findings import Findings
 from dbt_uplift.report.rows import total
+from dbt_uplift.report.verdict import Verdict
 from dbt_uplift.report.wording import MINUS, TOTAL, count, label, number, readout_unit, units_of
 
 WIDTH = 96
@@ -27,9 +27,9 @@ def render_summary(findings: Findings, files: dict[str, Path]) -> str:
 
 
 def _decision(findings: Findings) -> list[str]:
-    decision = Decision.of(findings)
+    verdict = Verdict.of(findings)
     gain = units_of(findings.run)[findings.target].gain.replace("extra", "Extra", 1)
-    sentences = [decision.headline]
+    sentences = [verdict.headline]
     if len(findings.audience) > 1:
         sizes = (f"{label(row['offer'])}: {count(row['clients'])}" for row in findings.audience)
         sentences.append("; ".join(sizes) + ".")
@@ -45,8 +45,13 @@ def _decision(findings: Findings) -> list[str]:
             + (f", at an expected spend of {number(spend)}." if spend else ".")
         )
     else:
-        sentences.append(decision.reason)
-    sentences += [f"Can the model be trusted? {decision.trust.text}", *decision.campaign]
+        sentences.append(verdict.reason)
+    sentences += [
+        f"Did the offer work? {verdict.worked.text}",
+        f"Does targeting add anything? {verdict.targeting.text}",
+        f"Can the model be trusted? {verdict.trust.text}",
+        *verdict.campaign,
+    ]
     return [line for sentence in sentences for line in _wrapped(sentence)]
 
 

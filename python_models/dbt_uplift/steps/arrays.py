@@ -25,6 +25,10 @@ def feature_names(names: Iterable[str]) -> list[str]:
     return matching(names, r"[xc]_f_.*")
 
 
+def categorical(names: Iterable[str]) -> np.ndarray:
+    return np.array([name[0] == "c" for name in names])
+
+
 def features_at(relation: Relation, positions: Iterable[int]) -> list[str]:
     """Of wide data, a model reads few features, and only those are worth fetching."""
     names = feature_names(relation.columns)
@@ -72,7 +76,7 @@ def as_sample(rows: pa.Table) -> Sample:
     period, bucket, is_test = fold_keys(rows)
     return Sample(
         features=features(rows),
-        categorical=np.array([name[0] == "c" for name in feature_names(rows.schema.names)]),
+        categorical=categorical(feature_names(rows.schema.names)),
         arm=column(rows, "arm"),
         weight=column(rows, "weight"),
         bucket=bucket,

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dbt_uplift.engine import Engine, Relation, log
+from dbt_uplift.engine import Engine, Relation, fetch, log
 from dbt_uplift.memory import FOR_FREEZING, FOR_SCORING, fit_to_memory
 from dbt_uplift.outputs.folder import output_folder
 from dbt_uplift.planning.inputs import fingerprint
@@ -16,6 +16,7 @@ from dbt_uplift.steps.arrays import single_row
 from dbt_uplift.steps.decision import decide, decided
 from dbt_uplift.targeting.exploration import affordable_exploration
 from dbt_uplift.targeting.price import price_of_budget
+from dbt_uplift.targeting.proof import Proof
 from dbt_uplift.warehouse import Warehouse
 
 
@@ -95,7 +96,11 @@ def _for_audience(engine: Engine, project: Project, settings: Settings) -> dict[
     if budget is not None and head_count is not None:
         options, priced_cost = formulas["options"], formulas["priced_cost"]
         price = price_of_budget(engine, options, priced_cost, budget, head_count)
+    proof = Proof(**fetch(engine, f"select * from {project.relation('uplift_proof')}")[0])
     return {
+        "is_held_back": proof.falls_short_of(settings.confidence),
+        "clients_to_settle": proof.clients_to_settle(settings.confidence),
+        "whole_budget": settings.budget,
         "budget": budget,
         "head_count": head_count,
         "price": price,

@@ -2,21 +2,26 @@
 
 import hashlib
 import json
+import re
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from dbt_uplift import __version__
 from dbt_uplift.engine import Engine, Relation, log
 from dbt_uplift.learning.data import Campaign
-from dbt_uplift.learning.fitted import PropensityFit
-from dbt_uplift.learning.storage import dumps, loads
+from dbt_uplift.learning.fitted import Model, PropensityFit
+from dbt_uplift.learning.ranges import trusted_range
+from dbt_uplift.learning.storage import dumps, features_read, loads
 from dbt_uplift.learning.training import train
 from dbt_uplift.planning.recipe import Recipe
 from dbt_uplift.planning.registry import FORMAT
 from dbt_uplift.steps import arrays, propensity
 from dbt_uplift.steps.decision import decided
+from dbt_uplift.steps.diagnostics import as_stored
 
+MOST_ROWS_JUDGED_WHOLE = 100_000
 ENCODING_COLUMNS = {"column_name": "string", "encoding": "string", "level": "string", "code": "int"}
 
 
@@ -29,10 +34,15 @@ def fit(
 ) -> Any:
     recipe = Recipe.loads(json.dumps(decided(engine, plan)["recipe"]))
     learner, *baselines = recipe.learners
-    campaign = _campaign(engine, training_set, recipe)
+    campaign, fold = _campaign(engine, training_set, recipe)
+    is_judged_whole = not recipe.split and campaign.weight.sum() <= MOST_ROWS_JUDGED_WHOLE
     propensity_model = loads(propensity.stored(engine, propensity_fit), PropensityFit).model
-    training = train(campaign, propensity_model, learner, baselines, log)
+    training = train(
+        campaign, propensity_model, learner, baselines, log, fold if is_judged_whole else None
+    )
+    fitted = dumps(training)
 
+    names = arrays.feature_names(training_set.columns)
     model = {
         "settings": recipe.dumps(),
         "encodings": _encodings(engine.collect(encodings)),
@@ -48,19 +58,23 @@ def fit(
         "package_version": __version__,
         "learner": learner,
         "blend": json.dumps(blend),
-        "training": dumps(training),
+        "ranges": _ranges(training.model, campaign, names, features_read(fitted)),
+        "training": fitted,
     }
     return engine.result(pa.table({name: [value] for name, value in row.items()}))
 
 
-def _campaign(engine: Engine, training_set: Relation, recipe: Recipe) -> Campaign:
+def _campaign(
+    engine: Engine, training_set: Relation, recipe: Recipe
+) -> tuple[Campaign, np.ndarray]:
+    """With each row's outer fold."""
     arms = range(len(recipe.offers) + 1)
     propensities, targets = [f"propensity_{arm}" for arm in arms], [f"z_{arm}" for arm in arms[1:]]
     rows = arrays.collect_sample(
-        engine, training_set, ["outcome", "revenue", "cost", *propensities, *targets]
+        engine, training_set, ["fold", "outcome", "revenue", "cost", *propensities, *targets]
     )
     has_money, is_conversion = recipe.has_money, recipe.is_conversion
-    return Campaign(
+    campaign = Campaign(
         **vars(arrays.as_sample(rows)),
         outcome=arrays.column(rows, "outcome"),
         is_conversion=is_conversion,
@@ -69,13 +83,25 @@ def _campaign(engine: Engine, training_set: Relation, recipe: Recipe) -> Campaig
         cost=arrays.column(rows, "cost") if has_money else None,
         ipc_targets=arrays.matrix(rows, targets) if has_money and is_conversion else None,
     )
+    return campaign, arrays.column(rows, "fold")
 
 
 def _encodings(table: pa.Table) -> str:
-    rows = [[str(row[name]) for name in ENCODING_COLUMNS] for row in table.to_pylist()]
-    return json.dumps({"columns": ENCODING_COLUMNS, "rows": sorted(rows, key=str)})
+    rows = ([row[name] for name in ENCODING_COLUMNS] for row in table.to_pylist())
+    return as_stored(ENCODING_COLUMNS, sorted(rows))
+
+
+def _ranges(model: Model, campaign: Campaign, names: list[str], read: list[int]) -> str:
+    """A row for each feature that any fit reads. Only a number that drives the scores has ends."""
+
+    def ends(index: int) -> tuple[float, float] | None:
+        is_number = re.fullmatch(r"x_f_\d+", names[index])
+        return trusted_range(model, campaign.features, index) if is_number else None
+
+    rows = ([names[index], *(ends(index) or (None, None))] for index in read)
+    return as_stored({"column_name": "string", "low": "double", "high": "double"}, rows)
 
 
 def _model_id(model: dict[str, str]) -> str:
     """The same model gets the same id. A leading letter keeps YAML from reading it as a number."""
-    return "m" + hashlib.sha256(json.dumps(model).encode()).hexdigest()[:11]
+    return "m" + hashlib.sha256(json.dumps([FORMAT, model]).encode()).hexdigest()[:11]

@@ -1,5 +1,6 @@
 """What evaluation needs of each past row, offer and target, from models that never saw the row."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,76 +11,115 @@ from dbt_uplift.learning.fitted import Training
 from dbt_uplift.learning.storage import features_read, loads
 from dbt_uplift.planning.recipe import Recipe
 from dbt_uplift.steps import arrays
+from dbt_uplift.steps.support import supported_arms, supported_offers
+
+# Of the held-out rows whose features are kept, to weigh them like a later list of clients.
+MOST_KEPT_ROWS, MOST_KEPT_CELLS = 100_000, 3_000_000
 
 
-def predict(engine: Engine, history: Relation, fit: Relation) -> Any:
-    row = arrays.single_row(engine, fit)
+def predict(engine: Engine, history: Relation, fit: Relation, arms: Relation) -> Any:
+    row, sizes = arrays.single_row(engine, fit), engine.collect(arms).sort_by("arm")
     recipe, read = Recipe.loads(row["settings"]), features_read(row["training"])
     training = loads(row["training"], Training, read)
-    truths = arrays.matching(history.columns, r"truth_\d+")
-    compared = arrays.matching(history.columns, r"compared_\d+")
-    offers = len(recipe.offers)
+    heldout = np.sum(sizes["row_count" if training.judges_every_row else "test_rows"].to_numpy())
+    kept_share = min(MOST_KEPT_ROWS, MOST_KEPT_CELLS / max(len(read), 1)) / heldout
+    predictor = Predictor(training, recipe, np.asarray(sizes["share"]), kept_share)
 
-    def transform(batch: pa.RecordBatch) -> pa.RecordBatch:
-        features, is_test = arrays.features(batch), arrays.column(batch, "is_test")
-        size, is_heldout = len(batch) * offers, np.tile(is_test, offers)
-        outcome, revenue, cost = training.nuisance(features, *arrays.fold_keys(batch))
-        scores = training.heldout(features.T.compress(is_test, axis=1).T)
-        learners = [scores[learner] for learner in recipe.learners]
-        own_scores = [arrays.column(batch, name)[is_test, None] for name in compared]
-
-        def on_heldout(values: Any) -> pa.Array:
-            everywhere = np.full((len(batch), offers), np.nan, order="F")
-            everywhere[is_test] = values
-            return arrays.by_offer(everywhere, size)
-
-        paid = learners[0].expected_cost
-        shared = {
-            name: arrays.repeated(batch[name], offers)
-            for name in ("row_key", "unit_key", "is_test")
-        } | {
-            "offer_arm": arrays.offer_arms(len(batch), offers),
-            "baseline": on_heldout(learners[0].baseline[:, None]),
-            "expected_cost": on_heldout(0 if paid is None else paid),
-        }
-
-        def of_target(
-            target: str, observed: np.ndarray, expected: np.ndarray, ranked: list[Any], truth: Any
-        ) -> pa.RecordBatch:
-            return pa.record_batch(
-                shared
-                | {
-                    "target": arrays.labels(
-                        np.full(size, recipe.targets.index(target)), recipe.targets
-                    ),
-                    "observed": np.tile(observed, offers),
-                    "if_offer": arrays.by_offer(expected[:, 1:], size),
-                    "if_control": np.tile(expected[:, 0], offers),
-                    "truth": on_heldout(truth),
-                    "scores": _lists([*ranked, *own_scores], offers, is_heldout),
-                }
-            )
-
-        truth = arrays.matrix(batch, truths)[is_test]
-        uplifts = [learner.uplift for learner in learners]
-        parts = [of_target("outcome", arrays.column(batch, "outcome"), outcome, uplifts, truth)]
-        if recipe.has_revenue:
-            assert revenue is not None and cost is not None
-            profit = arrays.column(batch, "revenue") - arrays.column(batch, "cost")
-            gains = [learner.profit_uplift for learner in learners]
-            parts.append(of_target("profit", profit, revenue - cost, gains, np.nan))
-        return pa.concat_batches(parts)
-
-    names = [*arrays.features_at(history, read), *arrays.FOLD_COLUMNS, *truths, *compared]
-    rows = history.select("row_key", "unit_key", "outcome", "revenue", "cost", *names)
+    names = ["row_key", "unit_key", "unit_hash", "fold", "outcome", "revenue", "cost"]
+    names += [*arrays.features_at(history, read), *arrays.FOLD_COLUMNS]
+    names += arrays.matching(history.columns, r"(truth|compared)_\d+")
+    rows_each = len(recipe.offers) * len(recipe.targets)
     return engine.map_batches(
-        rows, transform, "Predicting the history", offers * len(recipe.targets)
+        history.select(*names), predictor, "Predicting the history", rows_each
     )
 
 
-def _lists(scores: list[np.ndarray], offers: int, is_heldout: np.ndarray) -> pa.Array:
-    """Each ranking's score as one list for a held-out row and offer, and an empty one otherwise."""
-    by_ranking = np.array([np.broadcast_to(each, (len(each), offers)) for each in scores])
-    values = arrays.by_offer(by_ranking, by_ranking.size)
-    ends = np.append(0, is_heldout.cumsum() * len(scores)).astype(np.int32)
-    return pa.ListArray.from_arrays(ends, values)
+@dataclass(frozen=True)
+class Predictor:
+    training: Training
+    recipe: Recipe
+    arm_shares: np.ndarray
+    kept_share: float
+
+    def __call__(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+        features, offers = arrays.features(batch), len(self.recipe.offers)
+        period, bucket, is_test = arrays.fold_keys(batch)
+        fold = np.where(is_test, 0, -1)  # of a held-out row
+        if self.training.judges_every_row:
+            fold = bucket = arrays.column(batch, "fold")
+            is_test = np.zeros_like(is_test)
+        outcome, revenue, cost = self.training.nuisance(features, period, bucket, is_test)
+        heldout = self._heldout(batch, features, fold)
+        size, is_heldout = len(batch) * offers, np.tile(fold >= 0, offers)
+
+        shared = {
+            "row_key": arrays.repeated(batch["row_key"], offers),
+            "unit_key": arrays.repeated(batch["unit_key"], offers),
+            "fold": pa.array(np.tile(fold, offers), pa.int32(), mask=~is_heldout),
+            "offer_arm": arrays.offer_arms(len(batch), offers),
+            "reachable": heldout["reachable"].ravel(order="F") > 0,
+            "baseline": arrays.by_offer(heldout["baseline"], size),
+            "expected_cost": arrays.by_offer(heldout["expected_cost"], size),
+        }
+        by_target = {"outcome": (arrays.column(batch, "outcome"), outcome)}
+        if self.recipe.has_revenue and revenue is not None and cost is not None:
+            profit = arrays.column(batch, "revenue") - arrays.column(batch, "cost")
+            by_target["profit"] = profit, revenue - cost
+
+        truth = arrays.matrix(batch, arrays.matching(batch.schema.names, r"truth_\d+"))
+        keeps_features = np.zeros(size, bool)
+        keeps_features[: len(batch)] = (heldout["reachable"] > 0).any(axis=1) & (
+            arrays.column(batch, "unit_hash") < self.kept_share * 2**32
+        )
+        parts = []
+        for number, (target, (observed, expected)) in enumerate(by_target.items()):
+            kept = keeps_features & (number == 0)
+            scores = heldout[target].transpose(1, 0, 2).reshape(size, heldout[target].shape[2])
+            columns = {
+                "target": arrays.labels(np.full(size, number), list(by_target)),
+                "observed": np.tile(observed, offers),
+                "if_offer": arrays.by_offer(expected[:, 1:], size),
+                "if_control": np.tile(expected[:, 0], offers),
+                "truth": arrays.by_offer(truth if target == "outcome" else None, size),
+                "scores": _lists(scores[is_heldout], is_heldout),
+                "features": _lists(features[kept[: len(batch)]], kept),
+            }
+            parts.append(pa.record_batch(shared | columns))
+        return pa.concat_batches(parts)
+
+    def _heldout(
+        self, batch: pa.RecordBatch, features: np.ndarray, fold: np.ndarray
+    ) -> dict[str, np.ndarray]:
+        """By row and offer, and NaN unless held out. A target has each ranking's scores."""
+        shape, learners = (len(batch), len(self.recipe.offers)), self.recipe.learners
+        compared = arrays.matrix(batch, arrays.matching(batch.schema.names, r"compared_\d+"))
+        found = {
+            name: np.full(shape, np.nan) for name in ("reachable", "baseline", "expected_cost")
+        }
+        for target in self.recipe.targets:
+            found[target] = np.full((*shape, len(learners) + compared.shape[1]), np.nan)
+            found[target][:, :, len(learners) :] = compared[:, None]
+
+        for number in range(len(self.training.heldout_models)):
+            rows = np.flatnonzero(fold == number)
+            scores = self.training.heldout(features.T.take(rows, axis=1).T, number)
+            chosen = scores[learners[0]]
+            found["reachable"][rows] = supported_offers(
+                supported_arms(chosen.propensity, self.arm_shares)
+            )
+            found["baseline"][rows] = chosen.baseline[:, None]
+            found["expected_cost"][rows] = (
+                0 if chosen.expected_cost is None else chosen.expected_cost
+            )
+            for position, learner in enumerate(learners):
+                found["outcome"][rows, :, position] = scores[learner].uplift
+                if self.recipe.has_revenue:
+                    found["profit"][rows, :, position] = scores[learner].profit_uplift
+        return found
+
+
+def _lists(values: np.ndarray, has_list: np.ndarray) -> pa.Array:
+    """A list for each row of `values`, at the places that have one, and NULL at the others."""
+    ends = np.append(0, has_list.cumsum() * values.shape[1]).astype(np.int32)
+    flat = pa.array(values.ravel(), mask=np.isnan(values.ravel()))
+    return pa.ListArray.from_arrays(ends, flat, mask=pa.array(~has_list))

@@ -1,6 +1,5 @@
 """The rows of `uplift_scores`."""
 
-import json
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,6 +12,7 @@ from dbt_uplift.learning.fitted import Model
 from dbt_uplift.learning.storage import features_read, loads
 from dbt_uplift.planning.recipe import Recipe
 from dbt_uplift.steps import arrays
+from dbt_uplift.steps.diagnostics import stored_table
 from dbt_uplift.steps.support import supported_arms, supported_offers
 
 SEGMENTS = ["lost cause", "sure thing", "persuadable", "sleeping dog"]
@@ -35,34 +35,26 @@ def score(
     row = arrays.single_row(engine, models.filter(f"model_id = {engine.dialect.literal(model_id)}"))
     read = features_read(row["parameters"])
     names = arrays.features_at(clients, read)
-    arms = sorted(_stored_numbers(row["diagnostics"], "uplift_arms"), key=lambda arm: arm["arm"])
+    arms = sorted(stored_table(row["diagnostics"], "uplift_arms"), key=lambda arm: arm["arm"])
+    ranges = stored_table(row["diagnostics"], "ranges")
     scorer = Scorer(
         model=loads(row["parameters"], Model, read),
         model_id=model_id,
         recipe=Recipe.loads(row["settings"]),
         send_cost=np.asarray(engine.collect(offers).sort_by("arm")["send_cost"]),
         arm_shares=np.array([arm["share"] for arm in arms]),
+        ranges=[row for row in ranges if row["low"] is not None],
         control_rate=arms[0]["mean_outcome"],
         outcome_decimals=_decimals(arms[0]["mean_square_outcome"]),
         money_decimals=_decimals(arms[0]["mean_square_profit"]),
-    ).with_deciles_of(engine.collect(client_sample.select("client_id", *names)))
+    ).with_deciles_of(
+        engine.collect(client_sample.filter("is_for_deciles").select("client_id", *names))
+    )
     rows = clients.select("client_id", "eligible", *names)
     return engine.map_batches(rows, scorer, "Scoring clients", len(scorer.recipe.offers))
 
 
-def _stored_numbers(diagnostics: str, name: str) -> list[dict[str, float]]:
-    table = json.loads(diagnostics)[name]
-    return [
-        {
-            column: float(value or 0)
-            for (column, kind), value in zip(table["columns"].items(), row, strict=True)
-            if kind != "string"
-        }
-        for row in table["rows"]
-    ]
-
-
-def _decimals(mean_square: float) -> int:
+def _decimals(mean_square: float | None) -> int:
     """More than `DECIMALS` for what comes in tiny units."""
     return DECIMALS + int(-np.log10(min(mean_square or 1, 1)) / 2)
 
@@ -74,6 +66,7 @@ class Scorer:
     recipe: Recipe
     send_cost: np.ndarray
     arm_shares: np.ndarray
+    ranges: list[dict[str, Any]]
     control_rate: float
     outcome_decimals: int
     money_decimals: int
@@ -91,6 +84,9 @@ class Scorer:
         offers = len(self.recipe.offers)
         size = len(batch) * offers
         supported = supported_offers(supported_arms(scores.propensity, self.arm_shares))
+        for ends in self.ranges:
+            values = arrays.column(batch, ends["column_name"])
+            supported[(values < ends["low"]) | (values > ends["high"])] = False
         return pa.record_batch(
             {
                 "client_id": arrays.repeated(batch["client_id"], offers),
