@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from copy import copy
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from joblib import Parallel, delayed
 
 from benchmarks.demo import demo
 from benchmarks.harness import MONEY, ROLES, fresh_project, print_table
-from benchmarks.simulation import Scenario
+from benchmarks.simulation import Scenario, numbered
 from dbt_uplift.learning.fitted import Training
 from dbt_uplift.learning.storage import loads
 from dbt_uplift.planning.settings import Settings
@@ -22,9 +23,18 @@ from tests.project import Project
 CAMPAIGNS = 200  # of each kind
 ROWS, CLIENTS = 8000, 10_000
 CAMPAIGNS_PER_PROJECT = 20  # a project parses once, which saves a third of the time
-KINDS = ["an effect", "no effect, randomised", "no effect, targeted"]
+KINDS = ["an effect", "no effect, randomised", "no effect, targeted", "20 clusters", "weighted"]
 # With no gate, every campaign's audience is judged. The gate is then applied to the same proof.
-RUN = ("run", "--select", "+uplift_policies +uplift_audience")
+RUN = (
+    "run",
+    "--no-write-json",
+    "--log-level-file",
+    "none",
+    "--threads",
+    "1",
+    "--select",
+    "+uplift_policies +uplift_audience",
+)
 SETTINGS = {"id": "id", "eligible": "consent", "confidence": 0}
 
 Result = dict[str, object]
@@ -44,29 +54,53 @@ def batch(kind: str, start: int) -> pd.DataFrame:
 
 
 def one_campaign(project: Project, kind: str, seed: int) -> Iterator[Result]:
-    """An effect is judged in profit. A useless offer is free, so nothing but chance is against it."""
-    has_effect = kind == "an effect"
-    targeted = seed % 2 == 0 if has_effect else kind.endswith("targeted")
-    seed += 1000 * (1 + KINDS.index(kind))
-    scenario = demo(seed, ROWS, CLIENTS, targeted=targeted, has_effect=has_effect)
-    columns = [*scenario.features, "arm", "outcome", *(MONEY if has_effect else ())]
+    scenario, settings = campaign_of(kind, 10_000 * (1 + KINDS.index(kind)) + seed)
+    columns = [*scenario.features, "arm", "outcome", *settings.values()]
     history = project.save(scenario.history[columns].reset_index(names="id"))
-    truth = (scenario.profit_uplift if has_effect else scenario.uplift)[:, 0]  # type: ignore[index]
+    truth = scenario.profit_uplift if "revenue" in settings else scenario.uplift
+    assert truth is not None
     # It keeps its own parse, as its settings differ.
     stored = copy(project)
     stored.environment = project.environment | {"DBT_TARGET_PATH": str(project.folder / "stored")}
 
-    for name, listed in lists(scenario, seed).items() if has_effect else [("whole", None)]:
+    for name, listed in lists(scenario, seed).items() if kind == "an effect" else [("whole", None)]:
         listed = scenario.clients.assign(consent=True) if listed is None else listed
         clients = project.save(listed.reset_index(names="id"), "clients.parquet")
         result: Result = {"campaigns": kind, "list": name}
         if name == "whole":
-            roles = ROLES | (MONEY if has_effect else {})
+            roles = ROLES | settings
             project.dbt(*RUN, history=history, clients=clients, baselines=[], **roles | SETTINGS)
-            result |= of_the_model(project, scenario, truth)
+            result |= of_the_model(project, scenario, truth[:, 0])
         else:
             stored.dbt(*RUN, model="latest", clients=clients, **SETTINGS)
-        yield result | of_the_audience(project, truth)
+        yield result | of_the_audience(project, truth[:, 0])
+
+
+def campaign_of(kind: str, seed: int) -> tuple[Scenario, dict[str, str]]:
+    """With the settings that name its columns. Without money, only chance is against an offer."""
+    if kind == "an effect":
+        return demo(seed, ROWS, CLIENTS, targeted=seed % 2 == 0), MONEY
+    if kind == "20 clusters":
+        return by_store(seed, ROWS, CLIENTS), {"cluster": "store"}
+    if kind == "weighted":
+        scenario = demo(seed, 3 * ROWS, CLIENTS, targeted=seed % 2 == 0)
+        history = scenario.history.assign(weight=np.where(scenario.history.outcome, 1, 5))
+        is_kept = np.random.default_rng([seed, 1]).random(len(history)) * history.weight < 1
+        return replace(scenario, history=history[is_kept]), {"weight": "weight"}
+    return demo(seed, ROWS, CLIENTS, targeted=kind.endswith("targeted"), has_effect=False), {}
+
+
+def by_store(seed: int, rows: int, clients: int) -> Scenario:
+    """Half of 20 uneven stores run the offer. Stores differ in their rate, and in its effect."""
+    rng = np.random.default_rng(seed)
+    x, sizes = rng.normal(size=(rows + clients, 4)), rng.uniform(0.5, 1.5, 20)
+    store = rng.choice(20, rows, p=sizes / sizes.sum())
+    arm, effect = rng.permutation(20)[store] % 2, 0.08 + 0.06 * np.tanh(x[:, 0])
+    own_rate, own_effect = rng.uniform(-0.1, 0.1, 20)[store], rng.uniform(-0.03, 0.03, 20)[store]
+    chance = 0.25 + 0.1 * np.tanh(x[:rows, 1]) + own_rate + arm * (effect[:rows] + own_effect)
+    outcome = (rng.random(rows) < chance).astype(int)
+    history = numbered(x[:rows]).assign(store=store, arm=arm, outcome=outcome)
+    return Scenario(history, numbered(x[rows:]), effect[rows:, None])
 
 
 def lists(scenario: Scenario, seed: int) -> dict[str, pd.DataFrame | None]:

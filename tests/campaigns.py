@@ -48,3 +48,10 @@ def campaign(rows=3000, seed=0, propensity=0.5):
 
 def true_uplift(frame):
     return chance(frame, 1) - chance(frame, 0)
+
+
+def sales(frame, base, lift, seed=0):
+    """A randomised campaign in which the offer adds `lift` to the chance of buying."""
+    sent, luck = np.random.default_rng([seed, 9]).random((2, len(frame)))
+    bought = luck < base + (sent < 0.5) * lift
+    return frame.assign(arm=np.where(sent < 0.5, "coupon", "none"), bought=bought.astype(int))

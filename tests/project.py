@@ -87,6 +87,9 @@ class Project:
     def scores(self):
         return self.frame("from uplift_scores order by client_id, offer")
 
+    def summary(self):
+        return " ".join((self.output / "summary.txt").read_text().split())
+
     def save(self, frame, name="history.parquet"):
         frame.to_parquet(self.folder / name, index=False)
         return str(self.folder / name)

@@ -45,3 +45,12 @@ def bootstrap_error(statistic, *columns, draws=600):
 
 def error_of(row, prefix=""):
     return (row[f"{prefix}high"] - row[f"{prefix}low"]) / (2 * Z)
+
+
+def mean_error(values, weights=1.0, clusters=None):
+    """The sandwich standard error of a weighted mean, over independent clusters."""
+    weights = np.broadcast_to(weights, len(values))
+    sways = weights * (values - np.average(values, weights=weights))
+    if clusters is not None:
+        sways = np.bincount(np.unique(clusters, return_inverse=True)[1], sways)
+    return np.sqrt(sways @ sways * len(sways) / (len(sways) - 1)) / weights.sum()

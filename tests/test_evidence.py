@@ -6,22 +6,11 @@ import pytest
 
 from dbt_uplift.learning.shift import has_shifted, shift_between
 from dbt_uplift.targeting.proof import Proof
-from tests.campaigns import SETTINGS, people
+from tests.campaigns import SETTINGS, people, sales
 from tests.invariants import assert_sound, warnings
 from tests.project import Project
 
 QUICK = SETTINGS | {"baselines": []}
-
-
-def sales(frame, base, lift, seed=0):
-    """A randomised campaign in which the offer adds `lift` to the chance of buying."""
-    sent, luck = np.random.default_rng([seed, 9]).random((2, len(frame)))
-    bought = luck < base + (sent < 0.5) * lift
-    return frame.assign(arm=np.where(sent < 0.5, "coupon", "none"), bought=bought.astype(int))
-
-
-def summary(project):
-    return " ".join((project.output / "summary.txt").read_text().split())
 
 
 def lift_of(frame):
@@ -71,15 +60,16 @@ def test_a_list_that_the_history_does_not_cover_gets_no_figure(for_the_young, cl
     policy = project.row("from uplift_policies where policy = 'model'")
     assert policy["estimate"] is policy["low"] is None and reason in policy["reason"]
     assert not project.rows("from uplift_budget_curve where estimate is not null")
-    assert "Untested:" in summary(project) and reason in summary(project)
-    assert "by the held-out test" not in summary(project)
+    assert "Untested:" in project.summary() and reason in project.summary()
+    assert "by the held-out test" not in project.summary()
 
 
 def test_weights_recover_a_known_shift_and_chance_gets_none():
     past, alike, listed = np.random.default_rng(0).normal(size=(3, 8000, 3)).astype(np.float32)
     listed[:, 0] += 0.6
-    assert has_shifted(past, listed) and not has_shifted(past, alike[:500])
-    shift = shift_between(past, listed, np.zeros(3, bool))
+    even = np.ones(8000)
+    assert has_shifted(past, even, listed) and not has_shifted(past, even, alike[:500])
+    shift = shift_between(past, even, listed, np.zeros(3, bool))
     assert np.corrcoef(shift.weights, np.exp(0.6 * past[:, 0]))[0, 1] > 0.97
     assert np.average(past, axis=0, weights=shift.weights) == pytest.approx([0.6, 0, 0], abs=0.06)
 
@@ -96,7 +86,7 @@ def test_offers_tested_in_different_months_are_compared_on_the_same_rows(project
     for policy in ("model", "everybody"):
         assert policies.low[policy] < 20 * 0.1 - 0.1 < policies.high[policy]
     assert policies.over_everybody_low["model"] <= 0 <= policies.over_everybody_high["model"]
-    assert "Does targeting add anything? Yes" not in summary(project)
+    assert "Does targeting add anything? Yes" not in project.summary()
 
 
 def test_clients_beyond_the_history_in_a_driver_are_unsupported_or_refused(project):
@@ -128,8 +118,8 @@ def test_a_useless_offer_is_held_back_and_its_noise_is_no_finding(project):
 
     assert project.scores().profit_uplift.max() > 0 and not project.rows("from uplift_audience")
     assert project.value("select share_sent from uplift_policies where policy = 'model'") == 0
-    assert "Send nothing yet." in summary(project) and "A test on about" in summary(project)
-    assert "<title>Uplift report: Send nothing yet." in (project.output / "report.html").read_text()
+    assert "Send nothing yet." in project.summary() and "A test on about" in project.summary()
+    assert "“bought”. Send nothing yet.</title>" in (project.output / "report.html").read_text()
     assert set(project.frame("from uplift_drivers").direction) == {"none"}
     project.retarget(confidence=0, **settings)
     assert project.rows("from uplift_audience")

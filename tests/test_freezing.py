@@ -50,10 +50,6 @@ def listed(project, name="spring"):
         return {row["client_id"] for row in csv.DictReader(file)}
 
 
-def summary(project):
-    return " ".join((project.output / "summary.txt").read_text().split())
-
-
 @pytest.mark.parametrize("suffix", ["csv", "parquet"])
 def test_freezing_is_refused_once_the_file_has_changed(later, suffix):
     path = later.folder / f"clients.{suffix}"
@@ -85,7 +81,7 @@ def test_the_list_leaves_out_those_who_are_no_longer_eligible(later):
     remaining = sent & set(now.id[now.consent])
     assert set(later.frame("from uplift_send_list").client_id) == remaining
     assert listed(later) - {f"'{cell}" for cell in DANGEROUS} == remaining - set(DANGEROUS)
-    assert f"leaves out {len(sent - remaining):,} clients" in summary(later)
+    assert f"leaves out {len(sent - remaining):,} clients" in later.summary()
     assert later.frame("from uplift_assignments order by all").equals(frozen)
 
 
@@ -103,13 +99,13 @@ def test_ids_reach_the_list_as_given_unless_a_spreadsheet_could_run_them(later):
     later.retarget(campaign="spring", holdout=0, **later.settings)
     assert set(later.frame("from uplift_send_list").client_id) >= set(ODD_IDS)
     assert listed(later) >= {*HARMLESS, *(f"'{cell}" for cell in DANGEROUS)}
-    assert f"{len(DANGEROUS)} cells that a spreadsheet could run" in summary(later)
+    assert f"{len(DANGEROUS)} cells that a spreadsheet could run" in later.summary()
 
 
 @pytest.mark.parametrize("caps", [{"budget": 300}, {"max_clients": 400, "budget": 1e6}])
 def test_exploration_takes_at_most_its_share_and_shows_its_cost(later, caps):
     later.retarget(explore=0.1, **later.settings | caps)
-    assert "Exploration would send a random offer" in summary(later)
+    assert "Exploration would send a random offer" in later.summary()
     later.retarget(explore=0.1, campaign="spring", **later.settings | caps)
 
     rows = later.frame("from uplift_assignments where role <> 'none'")
@@ -120,7 +116,7 @@ def test_exploration_takes_at_most_its_share_and_shows_its_cost(later, caps):
     assert 0.06 * cap < used(explored) <= 0.1 * cap
     assert 0.95 * cap < used(rows) <= cap
     spend = explored.expected_cost.sum()
-    assert f"to {len(explored)} clients, at an expected spend of {spend:.1f}" in summary(later)
+    assert f"to {len(explored)} clients, at an expected spend of {spend:.1f}" in later.summary()
 
 
 def exploration_of(draws, costs, **caps):

@@ -106,6 +106,7 @@ def test_other_spellings_of_the_same_campaign(project, clean):
         treatment="Arm",
         outcome="BOUGHT",
         features=["AGE", "Visits", "region"],
+        cost_is="face_value",
         **MONEY,
     )
     assert project.scores()[NUMBERS].equals(clean[NUMBERS])

@@ -84,7 +84,9 @@ def test_a_fingerprint_follows_what_is_read_and_not_the_order_of_rows(engine):
     def of(rows):
         source = f"""(values {rows}) as clients (id, code, "it's", unused)"""
         clients = Table.of(engine, "clients", source, [])
-        return fingerprint(engine, clients_query(clients, recipe_of(engine), Settings(**ROLES)), [])
+        return fingerprint(
+            engine, clients_query(engine, clients, recipe_of(engine), Settings(**ROLES)), []
+        )
 
     scored = of("(1, 'a', 2e0, 0), (2, 'b', 3e0, 0)")
     assert of("(2, 'b', 3e0, 9), (1, 'a', 2e0, 9)") == scored

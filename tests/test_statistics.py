@@ -12,6 +12,7 @@ from tests.project import Project
 from tests.reference import AUUC, QINI, error_of
 
 SEND_COST = 0.25
+FOLDS = 1.25  # the allowance for outer folds, which a bootstrap of their rows cannot see
 
 
 def likely_buyers(frame):
@@ -99,13 +100,13 @@ def test_curves_and_qini_match_numpy_and_the_bootstrap(targeted, learner, target
     np.testing.assert_allclose(curve.gain, gain(*columns), atol=1e-12)
     points = curve.iloc[[20, 50, 80, 100]]
     errors = reference.bootstrap_error(gain, *columns)[[20, 50, 80, 100]]
-    np.testing.assert_allclose(error_of(points), errors, rtol=0.12)
+    np.testing.assert_allclose(error_of(points), FOLDS * errors, rtol=0.12)
 
     ranking = targeted.row(f"from uplift_leaderboard {where}")
     assert ranking["auuc"] == pytest.approx(AUUC(*columns))
     assert ranking["qini"] == pytest.approx(QINI(*columns))
     error = reference.bootstrap_error(QINI, *columns)
-    assert error_of(ranking, "qini_") == pytest.approx(error, rel=0.1)
+    assert error_of(ranking, "qini_") == pytest.approx(FOLDS * error, rel=0.1)
 
 
 @pytest.mark.parametrize("rival", ["x", "partial"])
@@ -125,7 +126,7 @@ def test_a_rival_is_paired_with_the_chosen_learner_on_the_rows_that_both_score(t
     assert ranking["heldout_rows"] == pytest.approx(8000 if rival == "x" else 5333, rel=0.01)
     assert ranking["over_chosen"] == pytest.approx(lead(*columns))
     error = reference.bootstrap_error(lead, *columns, draws=300)
-    assert error_of(ranking, "over_chosen_") == pytest.approx(error, rel=0.12)
+    assert error_of(ranking, "over_chosen_") == pytest.approx(FOLDS * error, rel=0.12)
 
 
 def test_errors_against_the_truth_match_numpy(targeted):
@@ -173,9 +174,11 @@ def test_policies_are_paired_means_of_the_scores(targeted):
     earned, promised = share * rows.g * (rows.gain > 0), rows.gain.clip(0)
     policies = targeted.frame("from uplift_policies").set_index("policy")
     model = policies.loc["model"]
-    error = np.sqrt(earned.sem() ** 2 + promised.var(ddof=0) / 8000)
+    error = np.sqrt((FOLDS * earned.sem()) ** 2 + promised.var(ddof=0) / 8000)
     assert (model.estimate, error_of(model)) == pytest.approx((earned.mean(), error), rel=1e-4)
-    assert error_of(model, "over_everybody_") == pytest.approx((earned - share * rows.g).sem())
+    assert error_of(model, "over_everybody_") == pytest.approx(
+        FOLDS * (earned - share * rows.g).sem()
+    )
     assert policies.estimate["nobody"] == 0
     assert policies.share_sent["likely buyers"] == pytest.approx(model.share_sent)
 
@@ -184,7 +187,7 @@ def test_policies_are_paired_means_of_the_scores(targeted):
     assert everything["clients"] == len(audience)
     assert everything["expected"] == pytest.approx(audience.expected_profit.sum())
     assert everything["estimate"] == pytest.approx(earned.mean() * 8000, rel=0.05)
-    assert error_of(everything) == pytest.approx(earned.sem() * 8000, rel=0.05)
+    assert error_of(everything) == pytest.approx(FOLDS * earned.sem() * 8000, rel=0.05)
 
 
 def test_a_useless_offer_sent_to_likely_buyers_shows_no_effect(project):
@@ -217,7 +220,7 @@ def test_a_client_who_recurs_counts_once(project):
     clients = heldout(project, "auto").groupby("unit_key")[["fold", "score", "g"]].mean()
     error = reference.bootstrap_error(QINI, *clients.to_numpy().T)
     ranking = project.row("from uplift_leaderboard where learner = 'auto'")
-    assert error_of(ranking, "qini_") == pytest.approx(error, rel=0.1)
+    assert error_of(ranking, "qini_") == pytest.approx(FOLDS * error, rel=0.1)
 
 
 @pytest.mark.parametrize("propensity", [0.04, pytest.param(0.96, marks=pytest.mark.slow)])

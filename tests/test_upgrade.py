@@ -1,6 +1,7 @@
 """A warehouse that the last release wrote, run on by that release's own manual."""
 
 import re
+import subprocess
 
 import pandas as pd
 import pytest
@@ -17,6 +18,8 @@ FORMAT_1_RELEASE = "af144b8"
 @pytest.mark.slow
 def test_a_frozen_campaign_is_scored_budgeted_read_out_and_trained_on(project, tmp_path_factory):
     release, folder = tmp_path_factory.mktemp("release"), project.folder
+    if subprocess.run(["git", "cat-file", "-e", FORMAT_1_RELEASE], cwd=ROOT).returncode:
+        pytest.skip("This checkout lacks the release's commit.")
     shell(f"git archive {FORMAT_1_RELEASE} | tar -x -C {release}", ROOT)
     blocks = re.findall(r"```(\w+)\n(.*?)```", (release / "docs/campaign.md").read_text(), re.S)
     (variables,) = (block for language, block in blocks if language == "yaml")

@@ -37,10 +37,11 @@
 {%- endmacro %}
 
 
-{# The features of `clients` as a JSON object, by the user's own names. #}
-{% macro features_as_json(features) -%}
+{# The features of `clients` as a JSON object, by the user's own names, with the cluster if there is one. #}
+{% macro features_as_json(plan) -%}
     {{ uplift.by_engine('cast(json_object(', 'to_json(named_struct(') }}
-        {%- for feature in features %}{{ uplift.literal(feature.name | lower) }}, clients.{{ feature.column }}{{ ', ' if not loop.last }}{% endfor -%}
+        {{- "'uplift_cluster', clients.unit_id, " if plan.clients.has_clusters }}
+        {%- for feature in plan.recipe.features %}{{ uplift.literal(feature.name | lower) }}, clients.{{ feature.column }}{{ ', ' if not loop.last }}{% endfor -%}
     {{ uplift.by_engine(') as string)', '))') }}
 {%- endmacro %}
 

@@ -18,8 +18,9 @@
 {% endmacro %}
 
 
-{# Parquet tables cannot be deleted from, so on Spark the other rows are copied. #}
-{% macro delete_rows(table, condition) %}
+{# A pre-hook, which deletes a model's rows. Parquet tables cannot be deleted from, so on Spark the others are copied. #}
+{% macro delete_rows_of(active_model) %}
+    {% set table, condition = this, 'model_id in (select model_id from ' ~ active_model ~ ')' %}
     {% if not uplift.is_built(table) or not run_query('select 1 from ' ~ table ~ ' where ' ~ condition ~ ' limit 1') %}
         {% do return('') %}
     {% elif target.type == 'duckdb' %}

@@ -21,10 +21,10 @@
 
 
 {#
-    The numbers that the learners see, from the features of `relation` and the CTE `encodings`:
+    The numbers that the learners see, from the features of `relation` and a query of `encodings`:
     `x_` columns are numbers, and `c_` columns are the level codes of a large category.
 #}
-{% macro encode(relation, features, levels_by_column) %}
+{% macro encode(relation, features, encodings, levels_by_column) %}
     {%- set coded = [] %}
     select
         {%- for feature in features %}
@@ -50,7 +50,7 @@
         input_rows.*
     from {{ relation }} as input_rows
     {%- for column in coded %}
-        left join (select level, code from encodings where column_name = '{{ column }}') as {{ column }}_levels
+        left join (select level, code from ({{ encodings }}) as encodings where column_name = '{{ column }}') as {{ column }}_levels
             on input_rows.{{ column }} = {{ column }}_levels.level
     {%- endfor %}
 {% endmacro %}

@@ -4,7 +4,7 @@
     split is sampled on its own, so held-out outcomes cannot change the training rows.
 #}
 {% macro with_sample_weights(history, size) %}
-    select history.*, if(history.unit_hash < rates.rate * 4294967296e0, 1e0 / rates.rate, null) as weight
+    select history.*, if(history.client_hash < rates.rate * 4294967296e0, 1e0 / rates.rate, null) as weight
     from {{ history }} as history
     inner join (
         select

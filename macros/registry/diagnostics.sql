@@ -14,7 +14,8 @@
         'uplift_support': 'offer string, arm string, row_count bigint, supported_rows bigint, effective_rows double',
         'uplift_balance': 'offer string, feature string, level string, difference_before double, difference_after double',
         'uplift_effects': 'offer_arm int, target string, treated_mean double, control_mean double, supported_share double, '
-            ~ 'estimate double, standard_error double, treated_estimate double, treated_error double, design_effect double',
+            ~ 'estimate double, standard_error double, treated_estimate double, treated_error double, design_effect double, '
+            ~ 'correlation_in_unit double',
         'ranges': 'column_name string, low double, high double',
         'uplift_history_checks': check,
         'uplift_overlap_checks': check,

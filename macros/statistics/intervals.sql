@@ -2,18 +2,18 @@
 
 
 {#
-    Sums each of `sums` (a map of names to expressions) within `unit_key`, so that a client who recurs
-    counts as one observation. Where none recurs the rows are already those sums.
+    Sums each of `sums` (a map of names to expressions) within `unit_key`, so that a cluster, or a
+    client who recurs, counts as one observation. Otherwise the rows are already those sums.
 #}
-{% macro per_unit(relation, keys, sums) %}
-    {%- set recurs = uplift.plan().recipe.clients_recur %}
+{% macro per_unit(relation, keys, sums, recurs=none) %}
+    {%- set recurs = uplift.plan().recipe.clients_recur if recurs is none else recurs %}
     select
-        {{ keys }},
+        {{ keys ~ ',' if keys }}
         {%- for name, value in sums.items() %}
             {{ 'sum' if recurs }}(cast({{ value }} as double)) as {{ name }}{{ ',' if not loop.last }}
         {%- endfor %}
     from {{ relation }}
-    {% if recurs %}group by {{ keys }}, unit_key{% endif %}
+    {% if recurs %}group by {{ keys ~ ',' if keys }} unit_key{% endif %}
 {% endmacro %}
 
 
@@ -23,8 +23,16 @@
 {%- endmacro %}
 
 
-{% macro standard_error(total, size) -%}
-    {%- set mean = uplift.mean(total, size) -%}
+{# Student's 97.5% point over the normal's, by the Cornish-Fisher series: within 1% from 2 degrees of freedom. #}
+{% macro widening(degrees) -%}
+    (1 + 1.2104 / {{ degrees }} + 1.4401 / power({{ degrees }}, 2) + 1.304 / power({{ degrees }}, 3) + 0.811 / power({{ degrees }}, 4))
+{%- endmacro %}
+
+
+{# With `degrees` of freedom, as clusters leave, it is widened so that 1.96 of them give Student's interval. #}
+{% macro standard_error(total, size, degrees=none) -%}
+    {{ uplift.widening('least(%s, greatest(count(*) - 1e0, 1))' % uplift.number(degrees)) ~ ' * ' if degrees }}
+    {%- set mean = uplift.mean(total, size) %}
     (sqrt(greatest(
         0e0,
         sum({{ total }} * {{ total }}) - 2 * {{ mean }} * sum({{ total }} * {{ size }}) + power({{ mean }}, 2) * sum({{ size }} * {{ size }})
@@ -42,4 +50,18 @@
 {# The part of the stretch from `start` to `end` that lies before `cut`: ties are taken pro rata. #}
 {% macro part_before(cut, start, end) -%}
     case when {{ cut }} >= {{ end }} then 1e0 when {{ cut }} <= {{ start }} then 0e0 else ({{ cut }} - {{ start }}) / (({{ end }} - {{ start }}) * 1e0) end
+{%- endmacro %}
+
+
+{#
+    Each outer fold's rows also train the other folds' models, so the folds' errors go together. In the
+    worst case that doubles the variance of what those models chose. The coverage benchmark checks this allowance.
+#}
+{% macro fold_allowance(recipe) -%}
+    {{ '125e-2' if recipe.judges_every_row else '1e0' }}
+{%- endmacro %}
+
+
+{% macro heldout_error(total, size, recipe) -%}
+    {{ uplift.fold_allowance(recipe) }} * {{ uplift.standard_error(total, size, recipe.degrees_of_freedom) }}
 {%- endmacro %}

@@ -17,7 +17,6 @@
     select
         clients.*,
         {{ uplift.draw('clients.unit_id', 'explore:' ~ campaign) }} as explore_draw,
-        {{ uplift.draw('clients.unit_id', 'holdout:' ~ campaign) }} as holdout_draw,
         scores.offer, scores.uplift, scores.profit_uplift, scores.expected_cost, scores.baseline, scores.model_id
     from (
         select given.*, if(offers.size = 1, 1, ceil({{ uplift.draw('given.unit_id', 'offer:' ~ campaign) }} * offers.size)) as drawn_arm

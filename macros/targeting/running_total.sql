@@ -15,3 +15,7 @@
     from {{ steps }}
     group by {{ cell }}
 {% endmacro %}
+
+
+{# With no cap, a number that no total reaches. #}
+{% macro cap(value) %}{% do return(uplift.number(1e200 if value is none else value)) %}{% endmacro %}

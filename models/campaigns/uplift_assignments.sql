@@ -3,7 +3,8 @@
 {% set caps = uplift.caps() %}
 {% set holdout, explore = uplift.number(caps.holdout), uplift.number(caps.explore_rate) %}
 {% set draws = uplift.draws(ref('uplift_clients'), ref('uplift_scores'), ref('uplift_offers'), caps.campaign) %}
-{% set audience, features = ref('uplift_audience'), uplift.plan().recipe.features %}
+{% set audience, plan = ref('uplift_audience'), uplift.plan() %}
+{% set holdout_draw = uplift.draw('clients.unit_id', 'holdout:' ~ caps.campaign) %}
 
 {% call uplift.with_stored_rows(has_new_rows=caps.freezes) %}
     with roles as (
@@ -17,7 +18,7 @@
             coalesce(audience.expected_cost, clients.expected_cost) as expected_cost,
             case
                 when audience.client_id is null then if(clients.eligible and clients.explore_draw < {{ explore }}, 'explore', 'none')
-                when clients.holdout_draw < {{ holdout }} then 'holdout'
+                when {{ 'clusters.holdout_draw' if plan.clients.has_clusters else holdout_draw }} < {{ holdout }} then 'holdout'
                 else 'target'
             end as role,
             case
@@ -26,9 +27,21 @@
                 else 0e0
             end as propensity,
             -- A client who had no chance of an offer is never trained on.
-            if(audience.client_id is not null or (clients.eligible and {{ explore }} > 0), {{ uplift.features_as_json(features) }}, null) as features
+            if(audience.client_id is not null or (clients.eligible and {{ explore }} > 0), {{ uplift.features_as_json(plan) }}, null) as features
         from ({{ draws }}) as clients
         left join {{ audience }} as audience on clients.client_id = audience.client_id
+        {% if plan.clients.has_clusters %}
+            -- Evenly spaced from a random start: each chance is exact, and a few clusters cannot all miss the holdout.
+            left join (
+                select
+                    clients.unit_id,
+                    (row_number() over (order by {{ holdout_draw }}, clients.unit_id) - {{ uplift.draw('0', 'start:' ~ caps.campaign) }})
+                    / count(*) over () as holdout_draw
+                from {{ ref('uplift_clients') }} as clients
+                inner join {{ audience }} as audience on clients.client_id = audience.client_id
+                group by clients.unit_id
+            ) as clusters on clients.unit_id = clusters.unit_id
+        {% endif %}
     )
 
     select

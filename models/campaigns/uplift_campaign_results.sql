@@ -8,18 +8,20 @@ assignments as (
 ),
 
 terms as (
-    {{ uplift.inline_rows({'campaign': 'string', 'outcome': 'string', 'is_conversion': 'boolean', 'has_revenue': 'boolean'}, results.terms) }}
+    {{ uplift.inline_rows({
+        'campaign': 'string', 'outcome': 'string', 'is_conversion': 'boolean', 'has_revenue': 'boolean',
+        'sign': 'int', 'has_clusters': 'boolean', 'frozen_at': 'double',
+    }, results.terms) }}
 ),
 
 -- The read-out is in the terms that the campaign was frozen with, and training is in this run's.
 matched as (
     select
         {% for prefix, amounts in {'frozen_': results.as_frozen, '': results.as_trained}.items() %}
-            if({{ results.absent_as_zero }} and results.client_id is null, 0e0, {{ amounts.outcome }}) as {{ prefix }}outcome,
-            {{ amounts.unit_revenue }} as {{ prefix }}unit_revenue,
-            {{ amounts.unit_cost }} as {{ prefix }}unit_cost,
+            {% for name, value in amounts.items() %}
+                {{ value }} as {{ prefix }}{{ name }},
+            {% endfor %}
         {% endfor %}
-        {{ results.as_trained.arm }} as offer_arm,
         coalesce(assignments.campaign, results.campaign) as campaign,
         results.client_id as reported_id,
         assignments.* {{ uplift.by_engine('exclude', 'except') }} (campaign, assigned_at)
@@ -33,12 +35,12 @@ select
     terms.outcome as outcome_name,
     terms.is_conversion,
     terms.has_revenue,
+    terms.sign,
+    terms.frozen_at,
+    if(terms.has_clusters, {{ uplift.json_field('matched.features', 'uplift_cluster') }}, matched.client_id) as unit_id,
     if(matched.is_sent, matched.offer_arm, 0) as arm,
-    {{ uplift.earned('matched.outcome', 'matched.unit_revenue') }} as revenue,
-    {{ uplift.paid('matched.outcome', 'matched.is_sent', 'matched.unit_cost') }} as cost,
-    {{ uplift.earned('matched.frozen_outcome', 'matched.frozen_unit_revenue') }}
-    - {{ uplift.paid('matched.frozen_outcome', 'matched.is_sent', 'matched.frozen_unit_cost') }}
-    - if(matched.is_sent, matched.send_cost, 0) as frozen_profit
+    cast(terms.sign < 0 and terms.is_conversion as int) + terms.sign * matched.frozen_outcome as given_outcome,
+    matched.frozen_revenue - matched.frozen_cost - if(matched.is_sent, matched.send_cost, 0) as frozen_profit
 from matched
 left join terms on matched.campaign = terms.campaign
 -- A client who had no chance of an offer says nothing about its effect.

@@ -1,3 +1,5 @@
+{% set has_clusters = (uplift.plan().results or {}).has_clusters or false %}
+
 with results as (
     {% if 'results' in uplift.given() %}
         select * from {{ ref('uplift_campaign_results') }}
@@ -5,6 +7,7 @@ with results as (
         {{ uplift.inline_rows({
             'campaign': 'string', 'offer': 'string', 'role': 'string', 'model_id': 'string', 'outcome_name': 'string', 'has_revenue': 'boolean',
             'frozen_outcome': 'double', 'frozen_profit': 'double', 'expected_uplift': 'double', 'expected_profit': 'double',
+            'unit_id': 'string',
         }, []) }}
     {% endif %}
 ),
@@ -18,6 +21,7 @@ audience as (
         results.offer,
         results.model_id,
         results.outcome_name,
+        results.unit_id as unit_key,
         targets.target,
         results.role = 'target' as is_sent,
         if(targets.target = 'profit', results.expected_profit, results.expected_uplift) as promised,
@@ -27,21 +31,37 @@ audience as (
     where results.role in ('target', 'holdout')
 ),
 
+{% set keys = 'campaign, offer, target, outcome_name, model_id' %}
+
+units as (
+    {{ uplift.per_unit('audience', keys ~ ', is_sent', {'clients': '1', 'promised': 'promised', 'observed': 'observed'}, has_clusters) }}
+),
+
 sides as (
     select
-        campaign,
-        offer,
-        target,
-        outcome_name,
-        model_id,
-        avg(promised) as promised,
-        count(if(is_sent, 1, null)) as sent_clients,
-        count(if(is_sent, null, 1)) as holdout_clients,
-        avg(if(is_sent, observed, null)) - avg(if(is_sent, null, observed)) as realised,
-        var_samp(if(is_sent, observed, null)) as sent_variance,
-        var_samp(if(is_sent, null, observed)) as holdout_variance
-    from audience
-    group by campaign, offer, target, outcome_name, model_id
+        {{ keys }},
+        is_sent,
+        count(*) as unit_count,
+        sum(clients) as clients,
+        sum(promised) as promised,
+        {{ uplift.mean('observed', 'clients') }} as mean,
+        power({{ uplift.standard_error('observed', 'clients') }}, 2) as variance
+    from units
+    group by {{ keys }}, is_sent
+),
+
+differences as (
+    select
+        {{ keys }},
+        sum(promised) / sum(clients) as promised,
+        cast(sum(if(is_sent, clients, 0)) as bigint) as sent_clients,
+        cast(sum(if(is_sent, 0, clients)) as bigint) as holdout_clients,
+        if(count(*) = 2, sum(if(is_sent, mean, -mean)), null) as realised,
+        if(count(variance) = 2, sqrt(sum(variance)), null) as standard_error,
+        -- With few clusters, the smaller side decides how far the standard error can be trusted.
+        greatest(min(unit_count) - 1e0, 1) as degrees
+    from sides
+    group by {{ keys }}
 )
 
 select
@@ -51,9 +71,9 @@ select
     outcome_name as outcome,
     promised,
     realised,
-    {{ uplift.interval('realised', 'sqrt(sent_variance / nullif(sent_clients, 0) + holdout_variance / nullif(holdout_clients, 0))') }},
+    {{ uplift.interval('realised', 'standard_error' ~ (' * ' ~ uplift.widening('degrees') if has_clusters else '')) }},
     sent_clients,
     holdout_clients,
     model_id
-from sides
+from differences
 -- depends_on: {{ ref('uplift_caps') }}

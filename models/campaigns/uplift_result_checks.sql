@@ -38,10 +38,10 @@ roles as (
         campaign,
         role,
         count(*) as clients,
-        sum(frozen_outcome) as observed,
-        sum(baseline + if(is_sent, least(expected_uplift, 0), 0)) as expected,
-        sum(frozen_outcome * frozen_outcome) as squares,
-        min(frozen_outcome) as least_outcome
+        sum(given_outcome) as observed,
+        sum(baseline + if(is_sent, least(sign * expected_uplift, 0), 0)) as expected,
+        sum(given_outcome * given_outcome) as squares,
+        min(given_outcome) as least_outcome
     from results
     where role is not null and frozen_outcome is not null
     group by campaign, role
@@ -56,6 +56,18 @@ in_season as (
         min(least_outcome) over (partition by campaign) >= 0 as is_never_negative
     from roles
     where expected > 0
+),
+
+costs as (
+    select
+        campaign,
+        count(if(is_cost_in_doubt or frozen_is_cost_in_doubt, 1, null)) as costs_in_doubt,
+        count(if(frozen_cost <> 0, 1, null)) as costs,
+        count(if(frozen_cost < 0, 1, null)) as negative_costs,
+        sum(frozen_cost) as total_cost
+    from results
+    where role is not null
+    group by campaign
 ),
 
 history as (
@@ -129,3 +141,7 @@ select
         '',
     ) }}
 from repeats
+
+union all
+
+{{ uplift.cost_checks('costs', "concat('the results of ', campaign)") }}

@@ -19,7 +19,7 @@
         assignments.campaign = {{ uplift.literal(campaign) }} and assignments.is_sent and clients.eligible
         {% if plan.clients.is_numbered %}
             -- In another file, the row of that number may be someone else.
-            and assignments.features = {{ uplift.features_as_json(plan.recipe.features) }}
+            and assignments.features = {{ uplift.features_as_json(plan) }}
         {% endif %}
 {% endif %}
 -- depends_on: {{ ref('uplift_scores') }}

@@ -186,7 +186,7 @@ unit_tests:
         rows: |
           select
             *, 'voucher' as offer, 'outcome' as target, 1 as treated, 0 as control, 0e0 as send_cost,
-            cast(null as double) as truth, 0 as fold, 0 as row_key
+            cast(null as double) as truth, 0 as fold, 0 as row_key, 1e0 as row_weight
           from (values (1, [9e0], 4e0, true), (2, [5e0], 2e0, true), (3, [5e0], 0e0, true), (4, [7e0], 1e0, false))
             as given (unit_key, scores, g, supported)
     expect:
@@ -206,7 +206,7 @@ unit_tests:
         rows: |
           select
             *, 'm' as model_id, 'voucher' as offer, 'outcome' as target, 2 as row_count, 0e0 as score,
-            cast(null as double) as truth, 1 as pairing, learner = 'auto' as is_chosen, g as row_key
+            cast(null as double) as truth, 1e0 as weight, 1 as pairing, learner = 'auto' as is_chosen, g as row_key
           from (
             values ('auto', 0, 1, 4e0, 2e0), ('auto', 1, 2, 0e0, 4e0), ('flat', 0, 2, 4e0, 2e0), ('flat', 0, 2, 0e0, 2e0)
           ) as given (learner, rows_above, rows_through, g, g_above)

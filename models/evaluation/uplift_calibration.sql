@@ -1,3 +1,5 @@
+{% set degrees = uplift.plan().recipe.degrees_of_freedom %}
+
 with ranked as {{ uplift.not_materialized() }} (
     select
         *,
@@ -34,13 +36,14 @@ binned as (
 units as (
     {{ uplift.per_unit('binned', 'model_id, offer, target, learner, binned_by, tenth', {
         'row_count': '1',
+        'size': 'weight',
         'treated': 'treated',
         'control': 'control',
-        'g': 'g',
-        'score': 'score',
-        'with_score': 'score is not null',
-        'truth': 'truth',
-        'with_truth': 'truth is not null',
+        'g': 'weight * g',
+        'score': 'weight * score',
+        'with_score': 'if(score is not null, weight, 0)',
+        'truth': 'weight * truth',
+        'with_truth': 'if(truth is not null, weight, 0)',
     }) }}
 ),
 
@@ -55,8 +58,8 @@ bins as (
         cast(sum(row_count) as bigint) as row_count,
         {{ uplift.mean('score', 'with_score') }} as predicted,
         {{ uplift.mean('truth', 'with_truth') }} as true_effect,
-        case when sum(treated) > 0 and sum(control) > 0 then {{ uplift.mean('g', 'row_count') }} end as observed,
-        {{ uplift.standard_error('g', 'row_count') }} as standard_error,
+        case when sum(treated) > 0 and sum(control) > 0 then {{ uplift.mean('g', 'size') }} end as observed,
+        {{ uplift.standard_error('g', 'size', degrees) }} as standard_error,
         case
             when sum(treated) = 0 then 'No held-out client in this bin got the offer.'
             when sum(control) = 0 then 'No held-out client in this bin was in the control.'

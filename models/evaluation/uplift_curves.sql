@@ -1,3 +1,5 @@
+{% set allowance = uplift.fold_allowance(uplift.plan().recipe) %}
+
 with effects as (select * from {{ ref('uplift_effects') }}),
 
 -- Rows within one per cent of the ranking merge. Ties that straddle a per cent stay a block of their own.
@@ -6,17 +8,19 @@ blocks as (
         offer,
         target,
         learner,
-        sum(count(*)) over (partition by offer, target, learner) as row_count,
+        sum(sum(weight)) over (partition by offer, target, learner) as all_rows,
         bool_or(is_chosen) as is_chosen,
-        min(rows_above * 100e0 / ranked.row_count) as block_start,
-        max(rows_through * 100e0 / ranked.row_count) as block_end,
-        count(*) as size,
-        sum(g) as g,
-        sum(g * g) as g_squared,
-        sum(truth) as truth
-    from {{ ref('uplift_ranked') }} as ranked
+        min(rows_above * 100e0 / row_count) as block_start,
+        max(rows_through * 100e0 / row_count) as block_end,
+        sum(weight) as size,
+        sum(weight * g) as g,
+        sum(weight * truth) as truth,
+        sum(weight * weight) as w2,
+        sum(weight * weight * g) as w2_g,
+        sum(weight * weight * g * g) as w2_g2
+    from {{ ref('uplift_ranked') }}
     where learner is not null
-    group by offer, target, learner, fold, floor(rows_above * 100e0 / ranked.row_count), ceil(rows_through * 100e0 / ranked.row_count)
+    group by offer, target, learner, fold, floor(rows_above * 100e0 / row_count), ceil(rows_through * 100e0 / row_count)
 ),
 
 cut as (
@@ -34,19 +38,23 @@ sums as (
         target,
         learner,
         is_chosen,
-        row_count,
+        all_rows,
         per_cent / 100e0 as share,
-        sum(taken * g) / row_count as gain,
+        sum(taken * g) / all_rows as gain,
         sum(is_near * g) / sum(is_near * size) as slope,
-        sum(taken * taken * g_squared) as g_squared,
-        sum(taken * taken * g) as g,
-        sum(taken * taken * size) as size,
+        sum(w2) as w2,
+        sum(taken * w2) as taken_w2,
+        sum(taken * w2_g) as taken_w2_g,
+        sum(taken * taken * w2) as taken2_w2,
+        sum(taken * taken * w2_g) as taken2_w2_g,
+        sum(taken * taken * w2_g2) as taken2_w2_g2,
         case when sum(truth) > 0 then sum(taken * truth) / sum(truth) end as true_share
     from cut
-    group by offer, target, learner, is_chosen, row_count, per_cent
+    group by offer, target, learner, is_chosen, all_rows, per_cent
 ),
 
 -- A row that enters the top share pushes out one at the cut, so its sway is g less the curve's slope there.
+-- The variance is the sum of its squared, weighted gaps to the mean sway, multiplied out.
 points as (
     select
         offer,
@@ -56,7 +64,11 @@ points as (
         share,
         gain,
         true_share,
-        greatest(0, (g_squared - 2 * slope * g + slope * slope * size) / row_count - power(gain - slope * share, 2)) / row_count as variance
+        greatest(
+            0,
+            taken2_w2_g2 - 2 * slope * taken2_w2_g + slope * slope * taken2_w2
+            - 2 * (gain - slope * share) * (taken_w2_g - slope * taken_w2) + power(gain - slope * share, 2) * w2
+        ) / power(all_rows, 2) as variance
     from sums
 ),
 
@@ -82,7 +94,7 @@ select
     with_random.learner,
     with_random.share,
     with_random.gain,
-    {{ uplift.interval('with_random.gain', 'sqrt(with_random.variance * effects.design_effect)') }},
+    {{ uplift.interval('with_random.gain', allowance ~ ' * sqrt(with_random.variance * effects.design_effect)') }},
     with_random.true_share,
     effects.model_id
 from with_random

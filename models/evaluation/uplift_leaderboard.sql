@@ -1,3 +1,5 @@
+{% set recipe = uplift.plan().recipe %}
+
 with placed as {{ uplift.not_materialized() }} (
     select
         *,
@@ -20,16 +22,17 @@ paired as (
 units as (
     {{ uplift.per_unit('paired', 'model_id, offer, target, learner, is_chosen', {
         'row_count': '1',
-        'g': 'g',
-        'qini': 'g * lead_on_random',
-        'influence': 'influence',
-        'over_chosen': 'g * (lead_on_random - chosen_lead_on_random)',
-        'paired_influence': 'influence - chosen_influence',
-        'scored_with_truth': 'score - truth is not null',
-        'squared_error': 'power(score - truth, 2)',
-        'absolute_error': 'abs(score - truth)',
-        'truth': 'truth',
-        'true_qini': 'truth * lead_on_random',
+        'size': 'weight',
+        'g': 'weight * g',
+        'qini': 'weight * g * lead_on_random',
+        'influence': 'weight * influence',
+        'over_chosen': 'weight * g * (lead_on_random - chosen_lead_on_random)',
+        'paired_influence': 'weight * (influence - chosen_influence)',
+        'scored_with_truth': 'if(score - truth is not null, weight, 0)',
+        'squared_error': 'weight * power(score - truth, 2)',
+        'absolute_error': 'weight * abs(score - truth)',
+        'truth': 'weight * truth',
+        'true_qini': 'weight * truth * lead_on_random',
     }) }}
 ),
 
@@ -40,11 +43,11 @@ means as (
         target,
         learner,
         is_chosen,
-        {{ uplift.mean('g', 'row_count') }} as effect,
-        {{ uplift.mean('qini', 'row_count') }} as qini,
-        {{ uplift.standard_error('influence', 'row_count') }} as standard_error,
-        {{ uplift.mean('over_chosen', 'row_count') }} as over_chosen,
-        {{ uplift.standard_error('paired_influence', 'row_count') }} as paired_error,
+        {{ uplift.mean('g', 'size') }} as effect,
+        {{ uplift.mean('qini', 'size') }} as qini,
+        {{ uplift.heldout_error('influence', 'size', recipe) }} as standard_error,
+        {{ uplift.mean('over_chosen', 'size') }} as over_chosen,
+        {{ uplift.heldout_error('paired_influence', 'size', recipe) }} as paired_error,
         sqrt({{ uplift.mean('squared_error', 'scored_with_truth') }}) as true_rmse,
         {{ uplift.mean('absolute_error', 'scored_with_truth') }} as true_mae,
         case when sum(truth) > 0 then 5e-1 + sum(true_qini) / sum(truth) end as true_auuc,

@@ -26,6 +26,7 @@ scored as (
         heldout.fold,
         heldout.row_key,
         heldout.unit_key,
+        heldout.row_weight as weight,
         heldout.treated,
         heldout.control,
         heldout.g,
@@ -45,10 +46,11 @@ scored as (
 placed as (
     select
         *,
-        rank() over ({{ best_first }}) - 1 as rows_above,
-        count(*) over ({{ best_first }}) as rows_through,
-        count(*) over ({{ best_first }} rows between unbounded preceding and unbounded following) as row_count,
-        sum(g) over ({{ best_first }}) - sum(g) over ({{ best_first }} range between current row and current row) / 2 as g_above
+        {% set ties = best_first ~ ' range between current row and current row' %}
+        sum(weight) over ({{ best_first }}) - sum(weight) over ({{ ties }}) as rows_above,
+        sum(weight) over ({{ best_first }}) as rows_through,
+        sum(weight) over ({{ best_first }} rows between unbounded preceding and unbounded following) as row_count,
+        sum(weight * g) over ({{ best_first }}) - sum(weight * g) over ({{ ties }}) / 2 as g_above
     from scored
 )
 
@@ -62,4 +64,4 @@ select
     placed.*
 from placed
 inner join rankings on placed.ranking = rankings.ranking
-cross join (select model_id from {{ ref('uplift_active_model') }}) as active_model
+cross join {{ ref('uplift_active_model') }} as active_model

@@ -1,1 +1,4 @@
-{{ uplift.inline_rows({'column_name': 'string', 'feature': 'string', 'kind': 'string', 'is_allowed': 'boolean'}, uplift.plan().feature_names) }}
+{{ uplift.inline_rows(
+    {'column_name': 'string', 'feature': 'string', 'kind': 'string', 'is_allowed': 'boolean'},
+    uplift.plan().feature_names,
+) }}

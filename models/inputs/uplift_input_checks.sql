@@ -7,6 +7,7 @@ ids as ({{ uplift.repeated_ids('clients', clients.id, 'client_id, period' if cli
 totals as (
     select
         count(*) - count(client_id) as missing_ids,
+        count(client_id) - count(if(client_id is null, null, unit_id)) as missing_clusters,
         count(if(has_unreadable_eligibility, 1, null)) as unreadable_eligibility
     from clients
 )
@@ -47,6 +48,21 @@ select
         'Eligibility is true, false or empty for every client.',
     ) }}
 from totals
+
+{% if clients.has_clusters %}
+    union all
+
+    select
+        'complete_cluster' as check_name,
+        'clients' as subject,
+        {{ uplift.verdict(
+            'fail',
+            'missing_clusters > 0',
+            '{missing_clusters} clients to score have no value in the column of uplift_cluster. Fill it in.',
+            'Every client to score has a cluster.',
+        ) }}
+    from totals
+{% endif %}
 
 {% for retyped in clients.retyped %}
     union all

@@ -6,7 +6,11 @@
 {% endfor %}
 
 with scores as (
-    select * from (select offer, uplift, profit_uplift, ipc from {{ ref('uplift_sample_scores') }}) as wide
+    select
+        offer,
+        chart,
+        score
+    from {{ ref('uplift_sample_scores') }}
     unpivot (score for chart in (uplift, profit_uplift, ipc))
 ),
 

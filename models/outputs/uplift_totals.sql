@@ -56,5 +56,10 @@ exploration as (
     from explored
 )
 
-select * from model cross join list cross join frozen cross join exploration
+select
+    model.*,
+    list.*,
+    frozen.*,
+    exploration.*
+from model cross join list cross join frozen cross join exploration
 -- depends_on: {{ ref('uplift_audience') }}

@@ -49,6 +49,8 @@ models:
       - {name: trained_at, data_type: *moment}
       - {name: row_key, data_type: bigint}
       - {name: unit_key, data_type: bigint}
+      - {name: row_weight, data_type: double}
+      - {name: is_scored_period, data_type: boolean}
       - {name: fold, data_type: int}
       - {name: offer_arm, data_type: int}
       - {name: target, data_type: string}

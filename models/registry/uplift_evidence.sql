@@ -1,5 +1,5 @@
 -- The same model can come of other compared scores or true effects, so each training renews its evidence.
-{{ config(pre_hook="{{ uplift.delete_rows(this, 'model_id in (select model_id from ' ~ ref('uplift_active_model') ~ ')') if uplift.trains() }}") }}
+{{ config(pre_hook="{{ uplift.delete_rows_of(ref('uplift_active_model')) if uplift.trains() }}") }}
 
 {% set active_model = ref('uplift_active_model') %}
 {% set is_not_renewed = 'model_id not in (select model_id from ' ~ active_model ~ ')' if uplift.trains() else 'true' %}

@@ -1,3 +1,4 @@
+-- The same training stores nothing new.
 {% call uplift.with_stored_rows() %}
     select
         model_id,

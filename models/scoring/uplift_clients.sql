@@ -2,9 +2,7 @@
 {% set features, encodings = plan.recipe.features, uplift.diagnostic('encodings') %}
 {% set levels = uplift.levels_by_column(encodings, ref('uplift_active_model')) if plan.run_id else {} %}
 
-with encodings as ({{ encodings }}),
-
-given as (
+with given as (
     select
         *,
         {{ 'row_number() over (partition by client_id order by period desc)' if plan.clients.has_periods else 1 }} as newness
@@ -24,4 +22,4 @@ newest as (
     where newness = 1
 )
 
-{{ uplift.encode('newest', features, levels) }}
+{{ uplift.encode('newest', features, encodings, levels) }}

@@ -1,7 +1,6 @@
 {% set caps = uplift.caps() %}
 {# The slack absorbs rounding, so that a budget of 100 buys 1,000 sends at 0.1. #}
-{% set budget = uplift.number(1e200 if caps.budget is none else caps.budget * (1 + 1e-12)) %}
-{% set head_count = uplift.number(1e200 if caps.head_count is none else caps.head_count) %}
+{% set budget, head_count = uplift.cap(caps.budget) ~ ' * (1 + 1e-12)', uplift.cap(caps.head_count) %}
 
 with options as {{ uplift.not_materialized() }} (
     select * from ({{ uplift.options(ref('uplift_scores')) }}) as options

@@ -1,14 +1,17 @@
-{% set offers = uplift.plan().recipe.offers | length %}
+{% set recipe = uplift.plan().recipe %}
+{% set offers = recipe.offers | length %}
 
 with heldout as (select * from {{ ref('uplift_heldout_options') }}),
+
+list as (
+    select count(*) / {{ offers }}e0 as eligible from {{ ref('uplift_scores') }}
+    where eligible
+),
 
 sizes as (
     select
         (select count(*) / {{ offers }}e0 from {{ ref('uplift_sample_scores') }}) as sampled,
-        (
-            select count(*) / {{ offers }}e0 from {{ ref('uplift_scores') }}
-            where eligible
-        ) as eligible,
+        (select max(list.eligible) from list) as eligible,
         nullif(sum(size), 0) as heldout,
         sum(size * size) as squared_sizes,
         (select max(effects.design_effect) from {{ ref('uplift_effects') }} as effects) as design_effect
@@ -39,6 +42,8 @@ heldout_options as (
         from ({{ uplift.hull(rows ~ '_options', offers) }}) as steps
     ),
 
+    {{ rows }}_running_total as ({{ uplift.running_total(rows ~ '_hull', 'weight') }}),
+
     -- Scaled to the number of eligible clients.
     {{ rows }}_cells as (
         select
@@ -51,7 +56,7 @@ heldout_options as (
             sum(hull.weight * hull.size * (hull.g - coalesce(hull.g_before, 0))) as earned_by_size,
             sum(hull.weight * hull.weight * (power(hull.g, 2) - power(coalesce(hull.g_before, 0), 2))) as earned_squared
         from {{ rows }}_hull as hull
-        inner join ({{ uplift.running_total(rows ~ '_hull', 'weight') }}) as running_total on hull.cell = running_total.cell
+        inner join {{ rows }}_running_total as running_total on hull.cell = running_total.cell
         cross join sizes
         group by hull.cell, running_total.spent_before, running_total.spent, sizes.eligible, sizes.{{ rows }}
     ),
@@ -93,7 +98,7 @@ estimates as (
     select
         totals.*,
         sizes.eligible / sizes.heldout * totals.earned as estimate,
-        sizes.eligible / sizes.heldout * sqrt(sizes.design_effect * greatest(
+        sizes.eligible / sizes.heldout * {{ uplift.fold_allowance(recipe) }} * sqrt(sizes.design_effect * greatest(
             0,
             totals.earned_squared - 2 * totals.earned_by_size * totals.earned / sizes.heldout
             + sizes.squared_sizes * power(totals.earned / sizes.heldout, 2)

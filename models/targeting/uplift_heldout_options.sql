@@ -1,13 +1,12 @@
 with list as (
-    select
-        count(distinct if(supported, client_id, null)) * 1e0 / nullif(count(distinct client_id), 0) as supported_share
+    select count(distinct if(supported, client_id, null)) * 1e0 / nullif(count(distinct client_id), 0) as supported_share
     from {{ ref('uplift_sample_scores') }}
 ),
 
 weights as (select * from {{ ref('uplift_list_weights') }}),
 
 -- An offer is reachable where a new client with these features would be supported.
-banded as (
+heldout as (
     select
         *,
         avg(gain) over (partition by offer) as usual_gain,
@@ -16,18 +15,44 @@ banded as (
     where decides_audience and reachable
 ),
 
--- Where a period lacked the offer, rows of like score from the others stand in. So all policies share their rows.
+surprises as (
+    select
+        offer,
+        if(is_scored_period, 1, -1) * {{ uplift.mean('row_weight * (g - gain)', 'row_weight') }} as signed_mean,
+        power({{ uplift.standard_error('(row_weight * (g - gain))', 'row_weight') }}, 2) as variance
+    from heldout
+    where supported
+    group by offer, is_scored_period
+),
+
+-- Other periods count as evidence on the one that is scored for, unless their effect clearly differs.
+changed_offers as (
+    select offer from surprises
+    group by offer
+    having count(variance) = 2 and power(sum(signed_mean), 2) > 9 * sum(variance)
+),
+
+telling as (
+    select
+        heldout.*,
+        if(heldout.supported and (heldout.is_scored_period or changed_offers.offer is null), heldout.row_weight, 0) as telling_weight
+    from heldout
+    left join changed_offers on heldout.offer = changed_offers.offer
+),
+
+-- Where a row says nothing of an offer, others of like score stand in. So all policies share their rows.
 filled as (
     select
         *,
-        coalesce(g, 0) * count(*) over (partition by offer, band) / nullif(count(g) over (partition by offer, band), 0) as earned
-    from banded
+        if(telling_weight > 0, g, 0) * (sum(row_weight) over like_scores) / nullif(sum(telling_weight) over like_scores, 0) as earned
+    from telling
+    window like_scores as (partition by offer, band)
 ),
 
 weighted as (
     select
         filled.*,
-        coalesce(own.weight, shared.weight, 0) as weight
+        filled.row_weight * coalesce(own.weight, shared.weight, 0) as weight
     from filled
     left join weights as own on filled.row_key = own.row_key
     left join weights as shared on shared.row_key is null
@@ -43,6 +68,7 @@ select
     weighted.cost,
     weighted.baseline,
     weighted.earned as g,
+    weighted.row_weight,
     weighted.weight,
     -- The eligible clients whom the row stands for. The unsupported among them are sent nothing.
     coalesce(weighted.weight / nullif(list.supported_share, 0), 0) as size,

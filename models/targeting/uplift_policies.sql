@@ -1,3 +1,4 @@
+{% set recipe = uplift.plan().recipe %}
 {% set caps = uplift.caps() %}
 
 with heldout as (select * from {{ ref('uplift_heldout_options') }}),
@@ -5,8 +6,8 @@ with heldout as (select * from {{ ref('uplift_heldout_options') }}),
 sizes as (
     select
         (
-            select sum(size) from heldout
-            where is_usual
+            select sum(heldout.size) from heldout
+            where heldout.is_usual
         ) as heldout_size,
         count(*) / {{ caps.offers }} as eligible_clients
     from {{ ref('uplift_scores') }}
@@ -16,9 +17,8 @@ sizes as (
 -- The audience's rule, with the same budget and head count for each client.
 caps as (
     select
-        {% for cap in ['budget', 'head_count'] %}
-            {{ uplift.number(1e200 if caps[cap] is none else caps[cap] * (1 - 1e-12)) }} * heldout_size / greatest(eligible_clients, 1) as {{ cap }}{{ ',' if not loop.last }}
-        {% endfor %}
+        {{ uplift.cap(caps.budget) }} * (1 - 1e-12) * heldout_size / greatest(eligible_clients, 1) as budget,
+        {{ uplift.cap(caps.head_count) }} * (1 - 1e-12) * heldout_size / greatest(eligible_clients, 1) as head_count
     from sizes
 ),
 
@@ -126,12 +126,12 @@ means as (
     select
         policy,
         {% for column in ['earned', 'over_everybody', 'over_likely_buyers'] %}
-            {{ uplift.mean('units.' ~ column, 'units.size') }} as {{ column }},
-            {{ uplift.standard_error('units.' ~ column, 'units.size') }} as {{ column }}_error,
+            {{ uplift.mean(column, 'size') }} as {{ column }},
+            {{ uplift.heldout_error(column, 'size', recipe) }} as {{ column }}_error,
         {% endfor %}
-        {{ uplift.mean('units.sent', 'units.size') }} as share_sent,
-        {{ uplift.mean('units.spend', 'units.size') }} as spend,
-        greatest(0, {{ uplift.mean('units.promised_squared', 'units.size') }} - power({{ uplift.mean('units.promised', 'units.size') }}, 2)) as variance
+        {{ uplift.mean('sent', 'size') }} as share_sent,
+        {{ uplift.mean('spend', 'size') }} as spend,
+        greatest(0, {{ uplift.mean('promised_squared', 'size') }} - power({{ uplift.mean('promised', 'size') }}, 2)) as variance
     from units
     group by policy
 )
@@ -141,7 +141,7 @@ select
     targets.target,
     means.share_sent,
     means.spend,
-    coalesce(means.spend * sizes.eligible_clients > {{ uplift.number(1e200 if caps.whole_budget is none else caps.whole_budget) }}, false) as is_over_budget,
+    coalesce(means.spend * sizes.eligible_clients > {{ uplift.cap(caps.whole_budget) }}, false) as is_over_budget,
     means.earned as estimate,
     -- A short list also differs by chance from the rows that stand for it.
     {{ uplift.interval('means.earned', 'sqrt(power(means.earned_error, 2) + means.variance / greatest(sizes.eligible_clients, 1))') }},

@@ -1,6 +1,9 @@
 {% set holdout = uplift.number(uplift.caps().holdout) %}
+{% set has_clusters = uplift.plan().clients.has_clusters %}
 
-with arms as ({{ uplift.diagnostic('uplift_arms') }}),
+with effects as ({{ uplift.diagnostic('uplift_effects') }}),
+
+arms as ({{ uplift.diagnostic('uplift_arms') }}),
 
 audience as (
     select
@@ -15,6 +18,23 @@ audience as (
     group by model_id, offer
 ),
 
+clusters as (
+    select
+        offer,
+        count(*) as clusters,
+        sum(size * size) / sum(size) as size
+    from (
+        select
+            audience.offer,
+            count(*) as size
+        from {{ ref('uplift_audience') }} as audience
+        inner join {{ ref('uplift_clients') }} as clients on audience.client_id = clients.client_id
+        where {{ 'true' if has_clusters else 'false' }}
+        group by audience.offer, clients.unit_id
+    ) as sizes
+    group by offer
+),
+
 -- The audience converts at its own rate, so each arm's past moments are scaled to that rate.
 sides as (
     select
@@ -24,24 +44,48 @@ sides as (
         if(targets.target = 'profit', arms.mean_profit, arms.mean_outcome) as mean,
         if(targets.target = 'profit', arms.mean_square_profit, arms.mean_square_outcome) as mean_square,
         audience.clients * if(arms.arm = 0, {{ holdout }}, 1 - {{ holdout }}) as side_clients,
-        if(targets.outcome_is_conversion, (audience.baseline + if(arms.arm = 0, 0, audience.outcome)) / arms.mean_outcome, 1e0) as scale
+        if(
+            targets.outcome_is_conversion,
+            (targets.outcome_offset + targets.outcome_sign * audience.baseline + if(arms.arm = 0, 0, audience.outcome)) / arms.mean_outcome,
+            1e0
+        ) as scale
     from audience
     inner join arms on audience.offer = arms.label or arms.arm = 0
     cross join {{ ref('uplift_targets') }} as targets
+),
+
+errors as (
+    select
+        model_id,
+        offer,
+        target,
+        clients,
+        expected_spend,
+        promised,
+        case
+            when min(side_clients) >= 1 then sqrt(sum(greatest(0, scale * mean_square - power(scale * mean, 2)) / nullif(side_clients, 0)))
+        end as standard_error
+    from sides
+    group by model_id, offer, target, clients, expected_spend, promised
 )
 
 select
-    offer,
-    target,
-    clients,
-    cast(round(clients * {{ holdout }}) as bigint) as holdout_clients,
-    expected_spend,
-    promised,
+    errors.offer,
+    errors.target,
+    errors.clients,
+    cast(round(errors.clients * {{ holdout }}) as bigint) as holdout_clients,
+    errors.expected_spend,
+    errors.promised,
     -- 1.96 for a 95% interval, plus 0.84 for an 80% chance that it clears zero.
-    case
-        when min(side_clients) >= 1
-            then 2.8016 * sqrt(sum(greatest(0, scale * mean_square - power(scale * mean, 2)) / nullif(side_clients, 0)))
+    2.8016 * errors.standard_error * case
+        when clusters.offer is null then 1
+        when clusters.clusters * {{ holdout }} >= 2
+            then
+                sqrt(1 + (clusters.size - 1) * coalesce(effects.correlation_in_unit, 0))
+                * {{ uplift.widening('(clusters.clusters * %s - 1)' % holdout) }}
     end as detectable,
-    model_id
-from sides
-group by model_id, offer, target, clients, expected_spend, promised
+    errors.model_id
+from errors
+inner join arms on errors.offer = arms.label
+left join effects on arms.arm = effects.offer_arm and errors.target = effects.target
+left join clusters on errors.offer = clusters.offer

@@ -116,7 +116,7 @@ unit_tests:
         format: sql
         rows: |
           select
-            id as unit_hash,
+            id as client_hash,
             id >= 20 as is_test,
             case when id < 6 then 'app' when id < 18 then 'web' when id < 20 then 'rare' else 'held out' end as f_0
           from range(0, 40) as ids (id)

@@ -16,10 +16,11 @@ totals as (
         count(if(is_test, 1, null)) as test_rows,
         count(if(converted, 1, null)) as converters,
         count(if(converted and not is_test, 1, null)) as training_converters,
-        avg(outcome) as mean_outcome,
-        avg(outcome * outcome) as mean_square_outcome,
-        avg(revenue - cost) as mean_profit,
-        avg(power(revenue - cost, 2)) as mean_square_profit
+        sum(row_weight) as size,
+        sum(row_weight * outcome) / nullif(sum(row_weight), 0) as mean_outcome,
+        sum(row_weight * outcome * outcome) / nullif(sum(row_weight), 0) as mean_square_outcome,
+        sum(row_weight * (revenue - cost)) / nullif(sum(row_weight), 0) as mean_profit,
+        sum(row_weight * power(revenue - cost, 2)) / nullif(sum(row_weight), 0) as mean_square_profit
     from {{ ref('uplift_history') }}
     group by arm
 )
@@ -27,6 +28,6 @@ totals as (
 select
     totals.*,
     arms.label,
-    totals.row_count * 1e0 / sum(totals.row_count) over () as share
+    totals.size / nullif(sum(totals.size) over (), 0) as share
 from totals
 inner join arms on totals.arm = arms.arm

@@ -5,7 +5,7 @@ by_value as (
         column_name,
         number,
         level,
-        sum(weight) / sum(sum(weight)) over (partition by column_name) as share,
+        sum(weight) / nullif(sum(sum(weight)) over (partition by column_name), 0) as share,
         count(*) as row_count,
         count(number) over (partition by column_name) as distinct_numbers
     from {{ ref('uplift_history_values') }}

@@ -26,7 +26,7 @@ levels as (
             '{{ feature.column }}' as column_name,
             {{ feature.column }} as level,
             count(*) as row_count,
-            min(unit_hash) as first_hash
+            min(client_hash) as first_hash
         from training_rows
         group by {{ feature.column }}
         -- Rarer levels teach nothing, and are pooled with the unseen ones as other.

@@ -23,6 +23,7 @@ by_value as (
         count(*) as row_count,
         count_if(converted) as converters,
         count_if(arm > 0) as treated,
+        sum(count_if(arm > 0)) over (partition by column_name) as all_treated,
         min(outcome) = max(outcome) as has_one_outcome,
         sum(count(*)) over (partition by column_name) as all_rows,
         sum(count_if(converted)) over (partition by column_name) as all_converters,
@@ -50,11 +51,100 @@ patterns as (
         or max(if(converters > 0, number, null)) < min(if(converters < row_count, number, null)) as has_threshold,
         least(sum(if(number is null, 0, converters)), sum(if(number is null, 0, row_count - converters))) as rarer_rows,
         bool_and(number = floor(number)) as is_whole,
+        count_if(treated < row_count) as values_in_control,
+        sum(if(treated = row_count, row_count * (1 - all_treated / all_rows), 0)) as controls_missed,
         bool_and(treated in (0, row_count)) as decides_treatment,
         count_if(try_cast(level as double) is not null) as numeric_levels,
         min(case when try_cast(level as double) is null and level <> '(missing)' then level end) as stray_level
     from by_value
     group by column_name
+),
+
+-- Runs of neighbouring numbers in which nobody converted, or everybody did.
+ordered as (
+    select
+        by_value.column_name,
+        by_value.number,
+        by_value.row_count,
+        by_value.all_rows,
+        sides.side,
+        if(sides.side = 'no', by_value.converters, by_value.row_count - by_value.converters) as exceptions,
+        if(sides.side = 'no', by_value.all_rows, by_value.all_converters) as rows_in_all,
+        sum(by_value.row_count) over in_order as rows_through,
+        sum(if(sides.side = 'no', by_value.converters, by_value.row_count - by_value.converters)) over in_order as run
+    from by_value cross join (values ('no'), ('every')) as sides (side)
+    where by_value.number is not null
+    window in_order as (partition by by_value.column_name, sides.side order by by_value.number)
+),
+
+wide_runs as (
+    select
+        column_name,
+        side,
+        min(number) as lowest,
+        max(number) as highest,
+        min(rows_through - row_count) as run_start,
+        max(rows_through) as run_end,
+        greatest(100, max(all_rows) / 50) as reach
+    from ordered
+    where exceptions = 0
+    group by column_name, side, run
+    having count(*) > 1 and sum(row_count) >= greatest(100, 0.1 * max(rows_in_all))
+),
+
+-- An honest predictor fades into such a run. A leak stops dead beside rows full of exceptions.
+edges as (
+    select
+        wide_runs.column_name,
+        concat(
+            wide_runs.side, ' client converted where it is from ',
+            {{ uplift.readable('wide_runs.lowest', "features.kind = 'date'") }}, ' to ',
+            {{ uplift.readable('wide_runs.highest', "features.kind = 'date'") }}
+        ) as range_found
+    from wide_runs
+    inner join ordered on wide_runs.column_name = ordered.column_name and wide_runs.side = ordered.side
+    inner join features on wide_runs.column_name = features.column_name
+    where
+        ordered.rows_through between wide_runs.run_start - wide_runs.reach and wide_runs.run_start
+        or ordered.rows_through - ordered.row_count between wide_runs.run_end and wide_runs.run_end + wide_runs.reach
+    group by wide_runs.column_name, wide_runs.side, wide_runs.lowest, wide_runs.highest, features.kind, ordered.number > wide_runs.lowest
+    having sum(ordered.exceptions) * least(1, max(wide_runs.reach) / sum(ordered.row_count)) >= 15
+),
+
+ranges as (
+    select
+        column_name,
+        min(range_found) as range_found
+    from edges
+    group by column_name
+),
+
+-- Given a logged propensity, nothing that was known before sending says any more of the arm.
+surprises as (
+    select
+        *,
+        cast(arm > 0 as int) - logged
+        - sum(weight * (cast(arm > 0 as int) - logged)) over by_column / sum(weight) over by_column as surprise
+    from history_values
+    where logged between 1e-9 and 1 - 1e-9 and {{ 'true' if recipe.propensity and not recipe.cluster else 'false' }}
+    window by_column as (partition by column_name)
+),
+
+predictive as (
+    select distinct surprises.column_name
+    from surprises
+    inner join {{ ref('uplift_bins') }} as bins
+        on
+            surprises.column_name = bins.column_name
+            and (
+                surprises.level = bins.level
+                or (surprises.number > bins.above and surprises.number <= bins.up_to)
+                or (surprises.number is null and surprises.level is null and bins.bin = 0)
+            )
+    group by surprises.column_name, bins.bin
+    having
+        sum(surprises.logged * (1 - surprises.logged)) >= 10
+        and power(sum(surprises.weight * surprises.surprise), 2) > 30 * sum(power(surprises.weight * surprises.surprise, 2))
 ),
 
 findings as (
@@ -79,10 +169,17 @@ findings as (
                 patterns.uncommon_converters = patterns.uncommon_rows
                 and patterns.uncommon_rows * (1 - patterns.all_converters / patterns.all_rows) >= 20
                 then 'only clients who converted have anything but its commonest value'
+            when patterns.values_in_control = 1 and patterns.controls_missed >= 15
+                then 'only clients who got an offer have anything but its usual value'
+            when ranges.range_found is not null then ranges.range_found
+            when predictive.column_name is not null
+                then 'it predicts who got the offer beyond uplift_propensity, unless that is wrong'
         end as leak
     from patterns
     inner join features on patterns.column_name = features.column_name
     left join correlations on patterns.column_name = correlations.column_name
+    left join ranges on patterns.column_name = ranges.column_name
+    left join predictive on patterns.column_name = predictive.column_name
 )
 
 select

@@ -3,9 +3,7 @@
 {% set levels = uplift.levels_by_column(encodings, ref('uplift_encodings')) %}
 {% set width = 2 * features | length + levels.values() | map('length') | sum + 15 %}
 
-with encodings as ({{ encodings }}),
-
 -- The learners hold the sample in memory, so it is bounded in rows and in cells.
-history as ({{ uplift.with_sample_weights(ref('uplift_history'), [250000, 25000000 // width] | min) }})
+with history as ({{ uplift.with_sample_weights(ref('uplift_history'), [250000, 25000000 // width] | min) }})
 
-{{ uplift.encode('history', features, levels) }}
+{{ uplift.encode('history', features, encodings, levels) }}

@@ -8,14 +8,17 @@ with past as (
             {{ name }},
         {% endfor %}
         client_id,
+        client_text,
         unit_id,
+        row_weight,
         period_label,
+        period_order,
         false as is_from_results,
         coalesce(split = 'test', false) as is_marked_test,
         arm,
         outcome,
-        {{ uplift.earned('outcome', 'unit_revenue') }} as revenue,
-        {{ uplift.paid('outcome', 'arm <> 0', 'unit_cost') }} as cost
+        revenue,
+        cost
     from ({{ uplift.input_rows(plan.history) }}) as given
 ),
 
@@ -46,8 +49,11 @@ with past as (
                 cast(null as double) as {{ name }},
             {% endfor %}
             results.client_id,
-            results.client_id as unit_id,
+            results.client_id as client_text,
+            {{ 'results.unit_id' if recipe.cluster else 'results.client_id' }} as unit_id,
+            1e0 as row_weight,
             results.campaign as period_label,
+            results.frozen_at as period_order,
             true as is_from_results,
             cast(null as boolean) as is_marked_test,
             results.arm,
@@ -69,45 +75,76 @@ pooled as (
     {% endif %}
 ),
 
--- Splits, folds and samples follow the unit's hash, and variances its key.
+-- Samples follow the client's hash. Splits and folds follow the unit's place, and variances its key.
 keyed as (
     select
-        *,
-        {{ uplift.stable_hash('unit_id') }} as unit_hash,
+        * {{ uplift.by_engine('exclude', 'except') }} (client_text),
+        {{ uplift.stable_hash('client_text') }} as client_hash,
         {{ uplift.quick_hash('unit_id') if recipe.clients_recur else 'cast(null as bigint)' }} as unit_key,
         {{ uplift.quick_hash('client_id, period_label, is_from_results') }} as row_key
     from pooled
-)
+),
+
+{% if recipe.cluster %}
+    -- Clusters may be few, so each arm deals its own in turn to the folds, and within those to the buckets.
+    clusters as (
+        select
+            unit_id,
+            row_number() over (partition by min(arm) order by {{ uplift.stable_hash('unit_id') }}, unit_id) - 1 as turn
+        from pooled
+        group by unit_id
+    ),
+
+    placed as (
+        select
+            keyed.*,
+            clusters.turn % 4 as fold,
+            clusters.turn + 2 * floor(clusters.turn / 4) as place
+        from keyed
+        left join clusters on keyed.unit_id = clusters.unit_id
+    )
+{% else %}
+    placed as (
+        select
+            *,
+            client_hash % 4 as fold,
+            floor(client_hash / 4) as place
+        from keyed
+    )
+{% endif %}
 
 select
-    keyed.* {{ uplift.by_engine('exclude', 'except') }} (unit_id),
-    {% if recipe.clients_recur %}
+    placed.* {{ uplift.by_engine('exclude', 'except') }} (unit_id, fold, place, period_order),  -- noqa: RF03
+    {% if recipe.periods != 'one' %}
         periods.period,
         periods.period_group,
     {% else %}
         0 as period,
         0 as period_group,
     {% endif %}
-    keyed.outcome <> 0 as converted,
-    cast(keyed.unit_hash % 4 as int) as fold,
-    cast(floor(keyed.unit_hash / 4) % 60 as int) as bucket,
+    {{ 'true' if not recipe.score_period else 'placed.period_label = ' ~ uplift.literal(recipe.score_period) }} as is_scored_period,
+    placed.unit_id is not null as has_unit,
+    placed.outcome <> 0 as converted,
+    cast(placed.fold as int) as fold,
+    cast(placed.place % 60 as int) as bucket,
     {% if recipe.split and recipe.clients_recur %}
-        coalesce(bool_or(keyed.is_marked_test) over (partition by keyed.unit_key), keyed.unit_hash % 4 = 0) as is_test
+        coalesce(bool_or(placed.is_marked_test) over (partition by placed.unit_key), placed.fold = 0) as is_test
     {% elif recipe.split %}
-        keyed.is_marked_test as is_test
+        placed.is_marked_test as is_test
     {% else %}
-        keyed.unit_hash % 4 = 0 as is_test
+        placed.fold = 0 as is_test
     {% endif %}
-from keyed
-{% if recipe.clients_recur %}
+from placed
+{% if recipe.periods != 'one' %}
+    -- Scores for all periods are a mean over the groups, which are then fewer.
     left join (
         select
             is_from_results,
             period_label,
             (row_number() over in_order) - 1 as period,
-            (ntile(50) over in_order) - 1 as period_group
-        from (select distinct is_from_results, period_label from pooled) as labels
-        window in_order as (order by is_from_results, try_cast(period_label as double) nulls last, period_label)
+            (ntile({{ 50 if recipe.score_period else 12 }}) over in_order) - 1 as period_group
+        from (select distinct is_from_results, period_label, period_order from pooled) as labels
+        window in_order as (order by {{ 'is_from_results, ' if not (plan.history or {}).is_dated }}period_order, period_label)
     ) as periods
-        on keyed.is_from_results = periods.is_from_results and keyed.period_label = periods.period_label
+        on placed.is_from_results = periods.is_from_results and placed.period_label = periods.period_label
 {% endif %}

@@ -13,7 +13,9 @@ arms as (select * from {{ ref('uplift_arms') }}),
 
 required as (
     {% for name, column, is_missing in [
-        ('id', recipe.id, 'unit_hash is null'),
+        ('id', recipe.id, 'client_hash is null'),
+        ('cluster', recipe.cluster, 'not has_unit'),
+        ('weight', recipe.weight, 'not coalesce(row_weight > 0, false)'),
         ('period', recipe.period, 'period_label is null'),
         ('treatment', recipe.treatment, 'arm is null'),
         ('outcome', recipe.outcome, 'outcome is null'),
@@ -34,7 +36,11 @@ required as (
 raw_outcomes as (
     select
         min(case when outcome is null then outcome_text end) as unreadable,
-        count(if(outcome = 0 and {{ 'unit_revenue' if recipe.revenue is mapping else 0 }} <> 0, 1, null)) as unearned
+        count(if(outcome = 0 and {{ 'unit_revenue' if recipe.revenue is mapping else 0 }} <> 0, 1, null)) as unearned,
+        count(if(is_cost_in_doubt, 1, null)) as costs_in_doubt,
+        count(if(cost <> 0, 1, null)) as costs,
+        count(if(cost < 0, 1, null)) as negative_costs,
+        sum(cost) as total_cost
     from ({{ uplift.input_rows(plan.history) }}) as given
 ),
 
@@ -60,16 +66,22 @@ spread as (
     select
         min(outcome) as least_outcome,
         max(outcome) as most_outcome,
-        sum(abs(revenue)) as revenue,
+        sum(row_weight * abs(revenue)) as revenue,
         count_if(converted) as converters
     from history
 ),
 
 top_revenue as (
-    select sum(amount) as revenue
+    select
+        sum(amount) as revenue,
+        max(amount) as largest
     from (
-        select abs(revenue) as amount from history
+        select
+            client_id,
+            {{ 'sum' if recipe.period }}(row_weight * abs(revenue)) as amount
+        from history
         where converted
+        {{ 'group by client_id' if recipe.period }}
         order by amount desc nulls last
         limit 5
     ) as top_rows
@@ -83,6 +95,7 @@ logged as (
             {{ uplift.literal(recipe.offers[k - 1] or '') }} as offer,
             {{ uplift.literal(column.name if column is mapping else column) }} as column_name,
             client_id,
+            row_weight,
             arm = {{ k }} as got_offer,
             logged_{{ k }} as propensity,
             case
@@ -103,9 +116,9 @@ propensities as (
         column_name,
         count(fault) as faults,
         min(concat(fault, ', for the id ', cast(client_id as string))) filter (where fault is not null) as example,
-        count_if(got_offer) as observed,
-        sum(propensity) as expected,
-        sum(propensity * (1 - propensity)) as variance
+        cast(round(sum(if(got_offer, row_weight, 0))) as bigint) as observed,
+        sum(row_weight * propensity) as expected,
+        sum(row_weight * row_weight * propensity * (1 - propensity)) as variance
     from logged
     group by offer, column_name
 )
@@ -116,7 +129,7 @@ select
     {{ uplift.verdict(
         'fail',
         'required.missing > 0',
-        "The {required.role} column \"{required.column_name}\" is empty or unreadable on {required.missing} rows
+        "The {required.role} column \"{required.column_name}\" is empty{if(required.role = 'weight', ', not above 0', '')} or unreadable on {required.missing} rows
         of the history that need it{coalesce(' (for example the id ' || required.example || ')', '')}.{if(required.role = 'outcome',
         coalesce(' One value is \"' || raw_outcomes.unreadable || '\", where a number, true/false or yes/no is needed.', ''), '')}
         Fill it in, or remove those rows.",
@@ -194,6 +207,12 @@ select
     ) }}
 from arms
 
+{% if recipe.has_money %}
+    union all
+
+    {{ uplift.cost_checks('raw_outcomes', "'the history'") }}
+{% endif %}
+
 {% if recipe.has_revenue %}
     union all
 
@@ -203,7 +222,7 @@ from arms
         {{ uplift.verdict(
             'warn',
             'unearned > 0',
-            '{unearned} rows hold revenue but did not convert. It counts as zero: revenue and cost arise only on conversion.',
+            '{unearned} rows hold revenue but did not convert. It counts as zero: revenue arises only on conversion.',
             'Only rows that converted hold revenue.',
         ) }}
     from raw_outcomes
@@ -215,10 +234,10 @@ from arms
         'revenue' as subject,
         {{ uplift.verdict(
             'warn',
-            'top_revenue.revenue > 0.5 * spread.revenue',
-            'Five of the {spread.converters} converters hold {cast(round(100 * top_revenue.revenue / spread.revenue) as int)}% of the
-            revenue, so the profit figures rest on them. Check those rows.',
-            'No five clients hold half of the revenue.',
+            'top_revenue.largest > 0.1 * spread.revenue',
+            'One client holds {cast(round(100 * top_revenue.largest / spread.revenue) as int)}% of the revenue, and the top five
+            {cast(round(100 * top_revenue.revenue / spread.revenue) as int)}%, so the profit figures rest on them. Check those rows.',
+            'No client holds over a tenth of the revenue.',
         ) }}
     from top_revenue cross join spread
 {% endif %}
@@ -248,7 +267,7 @@ select
     offer as subject,
     {{ uplift.verdict(
         'warn',
-        'faults = 0 and power(observed - expected, 2) > 16 * variance',
+        'false' if recipe.cluster else 'faults = 0 and power(observed - expected, 2) > 16 * variance',
         '{observed} clients got "{offer}", but the logged propensity implies about {cast(round(expected) as bigint)}.
         Check uplift_propensity, or leave it out to have it estimated.',
         'The number who got "{offer}" agrees with the logged propensity.',

@@ -1,15 +1,19 @@
+{% set degrees = uplift.plan().recipe.degrees_of_freedom %}
+
 with units as (
     {{ uplift.per_unit(ref('uplift_history_scores'), 'offer_arm, target', {
-        'row_count': '1',
-        'treated': 'treated',
-        'control': 'control',
-        'treated_total': 'treated * observed',
-        'control_total': 'control * observed',
-        'supported': 'supported',
-        'g': 'coalesce(g, 0)',
-        'g_squared': 'coalesce(g * g, 0)',
-        'treated_supported': 'if(control_supported, treated, 0)',
-        'g_on_treated': 'coalesce(g_on_treated, 0)',
+        'size': 'row_weight',
+        'treated': 'row_weight * treated',
+        'control': 'row_weight * control',
+        'treated_total': 'row_weight * treated * observed',
+        'control_total': 'row_weight * control * observed',
+        'supported': 'if(supported, row_weight, 0)',
+        'g': 'coalesce(row_weight * g, 0)',
+        'squared_weight': 'if(supported, row_weight * row_weight, 0)',
+        'g_by_squared_weight': 'coalesce(row_weight * row_weight * g, 0)',
+        'squared_g': 'coalesce(power(row_weight * g, 2), 0)',
+        'treated_supported': 'if(control_supported, row_weight * treated, 0)',
+        'g_on_treated': 'coalesce(row_weight * g_on_treated, 0)',
     }) }}
 ),
 
@@ -19,13 +23,16 @@ means as (
         target,
         {{ uplift.mean('treated_total', 'treated') }} as treated_mean,
         {{ uplift.mean('control_total', 'control') }} as control_mean,
-        {{ uplift.mean('supported', 'row_count') }} as supported_share,
+        {{ uplift.mean('supported', 'size') }} as supported_share,
         {{ uplift.mean('g', 'supported') }} as estimate,
-        {{ uplift.standard_error('g', 'supported') }} as standard_error,
+        {{ uplift.standard_error('g', 'supported', degrees) }} as standard_error,
         {{ uplift.mean('g_on_treated', 'treated_supported') }} as treated_estimate,
-        {{ uplift.standard_error('g_on_treated', 'treated_supported') }} as treated_error,
-        {{ uplift.mean('g_squared', 'supported') }} as mean_square,
-        sum(supported) as supported_rows
+        {{ uplift.standard_error('g_on_treated', 'treated_supported', degrees) }} as treated_error,
+        {% set mean = uplift.mean('g', 'supported') %}
+        (sum(squared_g) - 2 * {{ mean }} * sum(g_by_squared_weight) + power({{ mean }}, 2) * sum(squared_weight))
+        / nullif(power(sum(supported), 2), 0) as variance_if_independent,
+        power({{ uplift.standard_error('g', 'supported') }}, 2) as variance,
+        {{ uplift.mean('size * size', 'size') }} as unit_size
     from units
     group by offer_arm, target
 )
@@ -33,8 +40,9 @@ means as (
 select
     *,
     {% if uplift.plan().recipe.clients_recur %}
-        coalesce(power(standard_error, 2) * supported_rows / nullif(greatest(mean_square - power(estimate, 2), 0), 0), 1) as design_effect
+        coalesce(power(standard_error, 2) / nullif(greatest(variance_if_independent, 0), 0), 1) as design_effect,
     {% else %}
-        1e0 as design_effect
+        1e0 as design_effect,
     {% endif %}
+    greatest(0, (variance / nullif(variance_if_independent, 0) - 1) / nullif(unit_size - 1, 0)) as correlation_in_unit
 from means

@@ -3,8 +3,9 @@ with weighted as (
         offer_arm,
         arm,
         supported,
+        row_weight,
         cast(least(floor(propensity / (propensity + control_propensity) * 40), 39) as int) as bin,
-        if(supported, 1 / if(arm = 0, control_propensity, propensity), null) as weight
+        if(supported, row_weight / if(arm = 0, control_propensity, propensity), null) as weight
     from {{ ref('uplift_propensities') }}
     where arm in (0, offer_arm) and propensity + control_propensity > 0
 ),
@@ -15,11 +16,12 @@ binned as (
         arm,
         bin,
         count(*) as row_count,
+        sum(row_weight) as size,
         count(if(supported, 1, null)) as supported_rows,
         -- Kish's effective sample size: how many unweighted rows would be as precise.
         coalesce(power(sum(weight), 2) / sum(weight * weight), 0) as effective_rows
     from weighted
-    group by grouping sets ((offer_arm, arm, bin), (offer_arm, arm))
+    group by offer_arm, arm, rollup (bin)
 )
 
 select
@@ -31,6 +33,6 @@ select
     binned.effective_rows,
     binned.bin / 40e0 as propensity_from,
     (binned.bin + 1) / 40e0 as propensity_to,
-    binned.row_count * 1e0 / max(binned.row_count) over (partition by binned.offer_arm, binned.arm) as share
+    binned.size / max(binned.size) over (partition by binned.offer_arm, binned.arm) as share
 from binned
 inner join {{ ref('uplift_offers') }} as offers on binned.offer_arm = offers.arm

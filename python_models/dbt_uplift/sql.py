@@ -23,13 +23,13 @@ class Dialect:
     literal: Callable[[str], str]
     identifier: Callable[[str], str]
     epoch_days: str  # of the moment {}
-    checksum: str  # an aggregate of the columns {}, whatever the order of the rows
+    hash: str  # of the columns {}, as a whole number of 63 bits
 
 
-DUCKDB = Dialect(literal, identifier, "epoch({}) / 86400e0", "sum(hash({}))")
+DUCKDB = Dialect(literal, identifier, "epoch({}) / 86400e0", "cast(hash({}) >> 1 as bigint)")
 SPARK = Dialect(
     lambda text: "'" + text.translate({92: r"\\", 39: r"\'", 36: r"\u0024"}) + "'",
     lambda name: "`" + name.replace("`", "``") + "`",
     "unix_micros(cast({} as timestamp)) / 86400e6",
-    "sum(cast(xxhash64({}) as decimal(38, 0)))",
+    "shiftrightunsigned(xxhash64({}), 1)",
 )

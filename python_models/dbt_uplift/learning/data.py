@@ -40,7 +40,7 @@ class Campaign(Sample):
     is_conversion: bool
     propensity: np.ndarray  # (n, K+1); 0 for an arm that the row could not get
     revenue: np.ndarray | None  # 0 unless converted
-    cost: np.ndarray | None  # 0 unless converted and treated
+    cost: np.ndarray | None
     ipc_targets: np.ndarray | None  # (n, K); NaN unless converted
 
     @property

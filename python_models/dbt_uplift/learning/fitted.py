@@ -1,6 +1,5 @@
 """The results of fitting: what is stored, and what scores clients. Safe to share among threads."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -56,6 +55,7 @@ class PropensityFit:
 @dataclass(frozen=True)
 class Model:
     formulas: dict[str, Formula]  # by field of Scores
+    periods: tuple[tuple[float, float], ...] = ()  # each with its share; none means the latest
 
     def score(self, features: np.ndarray) -> Scores:
         return _score_together([self], features)[0]
@@ -68,15 +68,10 @@ class Training:
     cross_fit: CrossFit
     weights: tuple[tuple[Target, int, str, float], ...]  # target, offer, candidate, weight
 
-    @property
-    def judges_every_row(self) -> bool:
-        """Then `nuisance` takes a row's outer fold as its bucket, and no row is a test row."""
-        return len(self.heldout_models) > 1
-
     def heldout(self, features: np.ndarray, fold: int = 0) -> dict[str, Scores]:
         """By learners that never saw the fold's rows."""
         models = self.heldout_models[fold]
-        return dict(zip(models, _score_together(models.values(), features), strict=True))
+        return dict(zip(models, _score_together(list(models.values()), features), strict=True))
 
     def nuisance(
         self, features: np.ndarray, period: np.ndarray, bucket: np.ndarray, is_test: np.ndarray
@@ -86,12 +81,24 @@ class Training:
         return (outcome, money[0], money[1]) if money else (outcome, None, None)
 
 
-def _score_together(models: Iterable[Model], features: np.ndarray) -> list[Scores]:
+def _score_together(models: list[Model], features: np.ndarray) -> list[Scores]:
     """Score in one pass, so that the fits which models share are evaluated once."""
     formulas = list(dict.fromkeys(f for model in models for f in model.formulas.values()))
-    values = dict(zip(formulas, predict(formulas, features), strict=True))
+    values = dict(zip(formulas, _over_periods(formulas, features, models[0].periods), strict=True))
     scores = []
     for model in models:
         fields = {name: values[formula] for name, formula in model.formulas.items()}
         scores.append(Scores(**fields | {"baseline": fields["baseline"][:, 0]}))
     return scores
+
+
+def _over_periods(
+    formulas: list[Formula], features: np.ndarray, periods: tuple[tuple[float, float], ...]
+) -> list[np.ndarray]:
+    if not periods:
+        return predict(formulas, features)
+    means: list[np.ndarray] = [np.zeros(1, np.float32)] * len(formulas)
+    for period, share in periods:
+        values = predict(formulas, features, np.full(len(features), period, np.float32))
+        means = [mean + share * value for mean, value in zip(means, values, strict=True)]
+    return means

@@ -73,8 +73,27 @@ def money(study: Study, outcome: Formula) -> tuple[Formula, Formula]:
     """The revenue and the cost in each arm that go with an expected outcome."""
     revenue = outcome * _unit_revenue(study)
     share, amount = _cost_parts(study)
-    chance_of_paying = outcome if study.campaign.is_conversion else _chance_of_any(study)
-    return revenue, revenue * share + chance_of_paying * amount
+    converts = outcome if study.campaign.is_conversion else _chance_of_any(study)
+    cost = revenue * share + converts * amount
+    return revenue, cost + unconverted_cost(study, converts) if pays_anyway(study) else cost
+
+
+def unconverted_cost(study: Study, converts: Formula) -> Formula:
+    """What each arm spends on those who do not convert, such as a gift, per client."""
+    return (Constant((1.0,)) - converts) * _unconverted_amount(study)
+
+
+def pays_anyway(study: Study) -> bool:
+    campaign = study.campaign
+    return campaign.cost is not None and bool(campaign.cost[campaign.outcome == 0].any())
+
+
+@shared
+def _unconverted_amount(study: Study) -> Formula:
+    campaign = study.campaign
+    assert campaign.cost is not None
+    arms = ((campaign.arm == arm) & (campaign.outcome == 0) for arm in range(campaign.n_arms))
+    return stack(_amount(study.rows.take(rows).pooled(), campaign.cost[rows]) for rows in arms)
 
 
 @shared
@@ -103,12 +122,12 @@ def _unit_revenue(study: Study) -> Formula:
 
 @shared
 def _cost_parts(study: Study) -> tuple[Formula, Formula]:
-    """Each arm's cost, as a share of revenue and as an amount: whichever of the two is steadier."""
+    """A conversion's cost by arm, as a share of revenue or as an amount: whichever is steadier."""
     campaign, nothing = study.campaign, Constant((0.0,))
     assert campaign.revenue is not None and campaign.cost is not None
-    parts: list[tuple[Formula, Formula]] = [(nothing, nothing)]
-    for offer in study.offers:
-        paid = (campaign.arm == offer) & (campaign.outcome != 0)
+    parts: list[tuple[Formula, Formula]] = []
+    for arm in range(campaign.n_arms):
+        paid = (campaign.arm == arm) & (campaign.outcome != 0)
         rows, cost, revenue = study.rows.take(paid), campaign.cost[paid], campaign.revenue[paid]
         earned = revenue != 0
         if cost.any() and not cost[~earned].any() and _follows(cost[earned], revenue[earned]):

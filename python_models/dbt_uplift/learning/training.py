@@ -28,10 +28,12 @@ def train(
     baselines: list[str],
     log: Callable[[str], None],
     outer_fold: np.ndarray | None = None,
+    periods: tuple[tuple[float, float], ...] = (),
 ) -> Training:
     """Given each row's `outer_fold`, the whole recipe is repeated without each fold in turn.
 
-    Fold 0 must be the test rows. The final model follows the choices made without those.
+    Fold 0 must be the test rows. The final model follows the choices made without those. The
+    nuisances then take a row's outer fold as its bucket.
     """
     left_out = [campaign.is_test]
     if outer_fold is not None:
@@ -45,7 +47,7 @@ def train(
     log(f"Fitting {', '.join(names)} on {len(pilot.rows):,} training rows")
 
     def fit(study: Study, name: str) -> Model:
-        model = _model(study, name)
+        model = Model(_formulas(study, name), periods)
         log(f"{'Refitted' if study is final else 'Fitted'} {name} on {len(study.rows):,} rows")
         return model
 
@@ -70,7 +72,7 @@ def _nuisances(study: Study) -> tuple[Formula, ...]:
     return nuisance.expected_outcome(study), *money
 
 
-def _model(study: Study, learner: str) -> Model:
+def _formulas(study: Study, learner: str) -> dict[str, Formula]:
     fit = LEARNERS[learner]
     formulas = {
         "uplift": fit(study, "outcome"),
@@ -83,7 +85,7 @@ def _model(study: Study, learner: str) -> Model:
         formulas["expected_cost"] = cost.offers
         if study.campaign.is_conversion:
             formulas["ipc"] = formulas["profit_uplift"] / nuisance.conversion_chance(study)
-    return Model(formulas)
+    return formulas
 
 
 def _auto_weights(pilot: Study) -> tuple[tuple[Target, int, str, float], ...]:

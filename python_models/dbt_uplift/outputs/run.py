@@ -26,6 +26,9 @@ class Run:
     clients_to_settle: int | None
     outcome: str
     is_conversion: bool
+    lowers_outcome: bool
+    periods: str | None  # one, ordered or unordered
+    score_period: str | None
     offers: list[str]
     targets: list[str]  # the last one decides the audience
     terms: dict[str, Terms]  # of each campaign that is read out
@@ -51,6 +54,9 @@ class Run:
             clients_to_settle=caps["clients_to_settle"],
             outcome=recipe["outcome"]["name"],
             is_conversion=recipe["is_conversion"],
+            lowers_outcome=recipe["goal"] == "decrease",
+            periods=recipe["periods"],
+            score_period=recipe["score_period"],
             offers=recipe["offers"],
             targets=recipe["targets"],
             terms={each.campaign: each for each in terms},

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from dbt_uplift.engine import Engine
+from dbt_uplift.planning.periods import find_periods
 from dbt_uplift.planning.recipe import Column, Feature, Recipe
 from dbt_uplift.planning.settings import Settings
 from dbt_uplift.planning.table import NUMERIC, ROW_NUMBER, Query, Table
@@ -22,14 +24,17 @@ class Clients(Query):
     id: Column
     is_numbered: bool  # the id is the row's place in a file
     has_periods: bool
+    has_clusters: bool
     retyped: list[Retyped]
 
 
-def clients_query(clients: Table, recipe: Recipe, settings: Settings) -> Clients:
+def clients_query(engine: Engine, clients: Table, recipe: Recipe, settings: Settings) -> Clients:
     id = clients.find_id(settings.id)
     eligible = clients.find_optional(settings.eligible, "uplift_eligible")
     is_history = clients.setting == "history"
     period = clients.find_optional(settings.period if is_history else None, "uplift_period")
+
+    cluster = clients.get(recipe.cluster.name) if recipe.cluster else None
 
     columns, retyped = {}, []
     for feature in recipe.features:
@@ -46,19 +51,20 @@ def clients_query(clients: Table, recipe: Recipe, settings: Settings) -> Clients
     columns |= {
         "client_id": clients.as_id(id),
         "client_text": clients.as_text(id),
-        "unit_id": clients.as_id(id),
+        "unit_id": clients.as_text(cluster) if cluster else clients.as_id(id),
         # Unknown consent is no consent.
         "eligible": f"coalesce({eligibility} = 1, false)",
         "has_unreadable_eligibility": f"{is_filled} and not {is_flag}",
     }
     if period:
-        columns["period"] = period.sql
+        columns["period"] = find_periods(engine, clients, period).order
     return Clients(
         clients.source,
         columns,
         id=id,
         is_numbered=id.name == ROW_NUMBER,
         has_periods=period is not None,
+        has_clusters=cluster is not None,
         retyped=retyped,
     )
 

@@ -1,10 +1,15 @@
 """The recipe that the settings make of a history, and the history in standard columns."""
 
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
+from typing import Any
 
 from dbt_uplift.engine import Engine
-from dbt_uplift.planning.arms import by_offer, find_arms
+from dbt_uplift.planning.amounts import row_amounts
+from dbt_uplift.planning.arms import by_offer, find_arms, find_label
+from dbt_uplift.planning.clusters import degrees_of_freedom
 from dbt_uplift.planning.features import find_features
+from dbt_uplift.planning.goal import goal_problems
+from dbt_uplift.planning.periods import Periods
 from dbt_uplift.planning.recipe import Amount, Column, Recipe
 from dbt_uplift.planning.settings import Settings, of_stages
 from dbt_uplift.planning.table import NUMERIC, Query, Table
@@ -18,6 +23,8 @@ def make_recipe(engine: Engine, history: Table, settings: Settings) -> Recipe:
     outcome = history.find(settings.outcome or "", "uplift_outcome")
     period = history.find_optional(settings.period, "uplift_period")
     split = history.find_optional(settings.split, "uplift_split")
+    cluster = history.find_optional(settings.cluster, "uplift_cluster")
+    weight = history.find_optional(settings.weight, "uplift_weight")
     compare = [history.find(name, "uplift_compare", NUMERIC) for name in settings.compare]
     features = find_features(history, settings)
     allow = [history.find(name, "uplift_allow").name for name in settings.allow]
@@ -25,11 +32,22 @@ def make_recipe(engine: Engine, history: Table, settings: Settings) -> Recipe:
     revenue = history.find_amount(
         1 if settings.revenue is None else settings.revenue, "uplift_revenue"
     )
-    if "absent" in (id.kind, treatment.kind, outcome.kind):
+    problems += goal_problems(outcome.name, settings.goal)
+    if "absent" in (id.kind, treatment.kind, outcome.kind, cluster and cluster.kind):
         refuse_any(problems)
 
     arms = find_arms(engine, history, id, treatment, outcome, settings.control)
-    cost = _amounts(history, settings, "cost", arms.offers) or [0] * len(arms.offers)
+    of_offers = settings.cost
+    control_cost: str | float = 0
+    if isinstance(settings.cost, dict):
+        named = {
+            key
+            for key in settings.cost
+            if find_label(key, [arms.control, *arms.offers]) == arms.control
+        }
+        of_offers = {key: value for key, value in settings.cost.items() if key not in named}
+        control_cost = next((settings.cost[key] for key in named), 0)
+    cost = _amounts(history, 0 if of_offers is None else of_offers, "cost", arms.offers)
     recipe = Recipe(
         id=id,
         period=period,
@@ -43,15 +61,23 @@ def make_recipe(engine: Engine, history: Table, settings: Settings) -> Recipe:
         offers=arms.offers,
         revenue=revenue,
         cost=cost,
-        propensity=_amounts(history, settings, "propensity", arms.offers),
-        true_effect=_amounts(history, settings, "true_effect", arms.offers),
+        propensity=_amounts(history, settings.propensity, "propensity", arms.offers),
+        true_effect=_amounts(history, settings.true_effect, "true_effect", arms.offers),
         learners=_learners(settings, has_revenue and arms.is_conversion, problems),
         targets=["outcome", "profit"] if has_revenue else ["outcome"],
         is_conversion=arms.is_conversion,
         has_revenue=has_revenue,
-        has_money=has_revenue or any(cost),
-        clients_recur=bool(settings.period or settings.results),
+        has_money=has_revenue or any([*cost, control_cost]),
+        clients_recur=bool(settings.period or settings.results or cluster),
         settings=of_stages(asdict(settings), "training", "remembered"),
+        goal=settings.goal,
+        cost_is=settings.cost_is,
+        control_cost=history.find_amount(control_cost, "uplift_cost"),
+        weight=weight,
+        cluster=cluster,
+        degrees_of_freedom=degrees_of_freedom(engine, history, cluster, treatment)
+        if cluster
+        else None,
     )
     if revenue == outcome and not arms.is_conversion:
         problems.append(
@@ -67,8 +93,7 @@ def make_recipe(engine: Engine, history: Table, settings: Settings) -> Recipe:
     return recipe
 
 
-def _amounts(history: Table, settings: Settings, setting: str, offers: list[str]) -> list[Amount]:
-    value = getattr(settings, setting)
+def _amounts(history: Table, value: Any, setting: str, offers: list[str]) -> list[Amount]:
     if value is None:
         return []
     if isinstance(value, str) and setting != "cost" and len(offers) > 1:
@@ -76,7 +101,7 @@ def _amounts(history: Table, settings: Settings, setting: str, offers: list[str]
             f"uplift_{setting} is one column, but there are several offers. "
             f"Give a map by offer: {', '.join(offers)}."
         )
-    amounts = by_offer(value or 0, setting, offers, history.problems)
+    amounts = by_offer(value, setting, offers, history.problems)
     return [history.find_amount(amount, f"uplift_{setting}") for amount in amounts]
 
 
@@ -89,14 +114,19 @@ def _learners(settings: Settings, has_ipc: bool, problems: list[str]) -> list[st
     return learners
 
 
-def history_query(history: Table, recipe: Recipe, has_results: bool) -> Query:
-    label = history.as_text(recipe.treatment)
+@dataclass(frozen=True)
+class History(Query):
+    is_dated: bool  # then frozen campaigns take their place in time among its periods
+
+
+def history_query(history: Table, recipe: Recipe, periods: Periods, has_results: bool) -> History:
     arms = {name: str(arm) for arm, name in enumerate([recipe.control, *recipe.offers])}
-    costs = dict(zip(recipe.offers, map(history.as_number, recipe.cost), strict=True))
+    arm = history.by_label(history.as_text(recipe.treatment), arms)
     columns = {each.column: history.as_feature(each.source, each) for each in recipe.features}
     for prefix, amounts in (("logged", recipe.propensity), ("truth", recipe.true_effect)):
-        for arm, amount in enumerate(amounts or [None] * len(recipe.offers), start=1):
-            columns[f"{prefix}_{arm}"] = history.as_number(amount)
+        for number, amount in enumerate(amounts or [None] * len(recipe.offers), start=1):
+            sign = f"{recipe.sign} * " if prefix == "truth" else ""
+            columns[f"{prefix}_{number}"] = sign + history.as_number(amount)
     for position, column in enumerate(recipe.compare):
         columns[f"compared_{position}"] = history.as_number(column)
 
@@ -104,13 +134,15 @@ def history_query(history: Table, recipe: Recipe, has_results: bool) -> Query:
     columns |= {
         # Frozen campaigns join the history, and they keep their ids as text.
         "client_id": (history.as_text if has_results else history.as_id)(recipe.id),
-        "unit_id": history.as_text(recipe.id),
+        "client_text": history.as_text(recipe.id),
+        "unit_id": history.as_text(recipe.cluster or recipe.id),
+        "row_weight": history.as_number(recipe.weight or 1),
         "period_label": history.as_text(recipe.period) if recipe.period else "''",
+        "period_order": periods.order,
         "split": f"lower(trim(cast({split.sql} as string)))",
-        "arm": history.by_label(label, arms),
-        "outcome": history.as_number(recipe.outcome),
+        "arm": arm,
         "outcome_text": history.as_text(recipe.outcome),
         "unit_revenue": history.as_number(recipe.revenue),
-        "unit_cost": history.by_label(label, costs),
+        **row_amounts(recipe, arm, history.as_number, recipe.cost_is),
     }
-    return Query(history.source, columns)
+    return History(history.source, columns, periods.is_dated)

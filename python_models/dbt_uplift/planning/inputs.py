@@ -85,7 +85,7 @@ def fingerprint(engine: Engine, query: Query, files: list[str]) -> str:
         f"try_cast({name} as float)" if name[:2] == "f_" and kind.lower() == "double" else name
         for name, kind in engine.types(engine.query(f"select * from {rows}")).items()
     ]
-    checksum = engine.dialect.checksum.format(", ".join(values))
+    checksum = f"sum(cast({engine.dialect.hash.format(', '.join(values))} as decimal(38, 0)))"
     return str(
         fetch(engine, f"select count(*) as n, cast({checksum} as string) as sum from {rows}")
     )

@@ -48,6 +48,16 @@ class Recipe:
     has_money: bool
     clients_recur: bool
     settings: dict[str, Any]
+    # Format 1 lacks these.
+    goal: str | None = None
+    cost_is: str | None = None
+    control_cost: Amount = 0
+    weight: Column | None = None
+    cluster: Column | None = None
+    degrees_of_freedom: float | None = None  # that the clusters leave
+    judges_every_row: bool = False  # by outer folds, and not one held-out part
+    score_period: str | None = None  # its label; None pools the periods
+    periods: Literal["one", "ordered", "unordered"] | None = None
 
     def dumps(self) -> str:
         return json.dumps(asdict(self), sort_keys=True)
@@ -69,7 +79,16 @@ class Recipe:
         return cls(**{name: typed(value) for name, value in stored.items()}, settings=settings)
 
     @property
+    def sign(self) -> int:
+        return -1 if self.goal == "decrease" else 1
+
+    @property
+    def offset(self) -> int:
+        """Models raise offset + sign * outcome. Doing that again gives the outcome back."""
+        return int(self.goal == "decrease" and self.is_conversion)
+
+    @property
     def amount_names(self) -> list[str]:
         """The columns that a campaign's results need."""
-        amounts = [self.outcome, self.revenue, *self.cost]
+        amounts = [self.outcome, self.revenue, self.control_cost, *self.cost]
         return [amount.name.lower() for amount in amounts if isinstance(amount, Column)]

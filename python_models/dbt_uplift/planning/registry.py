@@ -5,12 +5,20 @@ from dataclasses import dataclass
 from typing import Any
 
 from dbt_uplift.engine import Engine, fetch
+from dbt_uplift.planning.goal import goal_problems
 from dbt_uplift.planning.project import Project
 from dbt_uplift.planning.recipe import Recipe
 from dbt_uplift.planning.settings import of_stages
 from dbt_uplift.refusal import Refusal, nearest, refuse_any
 
 FORMAT = 2  # of a row of `uplift_models`
+
+
+@dataclass(frozen=True)
+class Frozen:
+    model_id: str
+    rows: int  # that can be learned from
+    days: float  # since 1970, when it was frozen
 
 
 @dataclass(frozen=True)
@@ -41,10 +49,15 @@ class Registry:
             raise Refusal(f"The model {model_id} was stored by a later dbt-uplift. Upgrade.")
         return Recipe.loads(rows[0]["settings"])
 
-    def campaigns(self) -> dict[str, str]:
-        """The model of each frozen campaign."""
-        rows = self._read("uplift_assignments", "distinct campaign, model_id", "order by campaign")
-        return {row["campaign"]: row["model_id"] for row in rows}
+    def campaigns(self) -> dict[str, Frozen]:
+        days = self.engine.dialect.epoch_days.format("min(assigned_at)")
+        rows = self._read(
+            "uplift_assignments",
+            f"campaign, min(model_id) as model_id, {days} as days,"
+            " count(if(propensity > 0, 1, null)) as size",
+            "group by campaign order by campaign",
+        )
+        return {row["campaign"]: Frozen(row["model_id"], row["size"], row["days"]) for row in rows}
 
     def _newest_first(self) -> list[str]:
         """Training a stored model again adds no row, but it renews the evidence."""
@@ -64,12 +77,15 @@ class Registry:
 
 
 def check_same_training(given: dict[str, Any], model_id: str, recipe: Recipe) -> None:
-    refuse_any(
-        [
-            f"uplift_{name} is {json.dumps(value)}, but the model {model_id} was trained with "
-            f"{json.dumps(recipe.settings.get(name))}. Leave it out, or leave out uplift_model "
-            "to train again."
-            for name, value in of_stages(given, "training").items()
-            if value != recipe.settings.get(name)
-        ]
-    )
+    # These may be said later, where the training did not need them.
+    trained = recipe.settings | {
+        "goal": recipe.goal or "increase",
+        "cost_is": recipe.cost_is or given.get("cost_is"),
+    }
+    problems = [
+        f"uplift_{name} is {json.dumps(value)}, but the model {model_id} was trained with "
+        f"{json.dumps(trained.get(name))}. Leave it out, or leave out uplift_model to train again."
+        for name, value in of_stages(given, "training").items()
+        if value != trained.get(name)
+    ]
+    refuse_any(problems + goal_problems(recipe.outcome.name, recipe.goal or given.get("goal")))

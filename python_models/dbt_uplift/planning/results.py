@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from dbt_uplift.engine import Engine, fetch
+from dbt_uplift.planning.amounts import row_amounts
 from dbt_uplift.planning.recipe import Amount, Column, Recipe
 from dbt_uplift.planning.settings import Settings
 from dbt_uplift.planning.table import Query, Table
@@ -11,27 +12,31 @@ from dbt_uplift.refusal import Refusal, refuse_any
 
 
 class Terms(NamedTuple):
-    """What a campaign was frozen to raise."""
+    """What a campaign was frozen to move."""
 
     campaign: str
     outcome: str
     is_conversion: bool
     has_revenue: bool
+    sign: int  # -1 to lower the outcome
+    has_clusters: bool
+    frozen_at: float  # in days since 1970
 
 
 @dataclass(frozen=True)
 class Results(Query):
     terms: list[Terms]
-    # SQL over `results` and `assignments` for the arm, outcome, unit_revenue and unit_cost.
+    has_clusters: bool
+    # SQL over `results` and `assignments` for the offer's arm, and the row's amounts.
     as_frozen: dict[str, str]
     as_trained: dict[str, str]
-    absent_as_zero: bool
 
 
 def results_query(
     engine: Engine,
     results: Table,
     frozen: dict[str, Recipe],
+    frozen_at: dict[str, float],
     training: Recipe | None,
     settings: Settings,
 ) -> Results:
@@ -50,23 +55,29 @@ def results_query(
     id = results.find(settings.id if settings.id and has_own_id else "client_id", "uplift_id")
     columns = {"campaign": campaign, "client_id": results.as_text(id)}
 
+    read_as: dict[str, str] = {}
+
     def read(amount: Amount, needed_by: str) -> str:
         if not isinstance(amount, Column):
             return results.as_number(amount)
-        name = f"amount_{len(columns)}"
-        columns[name] = results.as_number(results.find(amount.name, needed_by))
+        value = results.as_number(results.find(amount.name, needed_by))
+        name = read_as.setdefault(value, f"amount_{len(read_as)}")
+        columns[name] = value
         return f"results.{name}"
 
     def amounts(recipe: Recipe, needed_by: str) -> dict[str, str]:
-        offers = zip(recipe.offers, recipe.cost, strict=True)
-        costs = {offer: read(cost, needed_by) for offer, cost in offers}
+        def read_or_zero(amount: Amount) -> str:
+            value = read(amount, needed_by)
+            is_zero = settings.absent_as_zero and amount == recipe.outcome
+            return f"if(results.client_id is null, 0e0, {value})" if is_zero else value
+
         arms = {offer: str(arm) for arm, offer in enumerate(recipe.offers, start=1)}
-        return {
-            "arm": results.by_label("assignments.offer", arms),
-            "outcome": read(recipe.outcome, needed_by),
-            "unit_revenue": read(recipe.revenue, needed_by),
-            "unit_cost": results.by_label("assignments.offer", costs),
-        }
+        offer_arm = results.by_label("assignments.offer", arms)
+        arm, cost_is = (
+            f"if(assignments.is_sent, {offer_arm}, 0)",
+            recipe.cost_is or settings.cost_is,
+        )
+        return row_amounts(recipe, arm, read_or_zero, cost_is) | {"offer_arm": offer_arm}
 
     own = {
         name: amounts(recipe, f'The campaign "{name}" is read out as it was frozen, so it')
@@ -81,10 +92,19 @@ def results_query(
         results.problems.extend(_unfrozen_features(name, recipe, training) if training else ())
     refuse_any(results.problems)
     terms = [
-        Terms(name, recipe.outcome.name, recipe.is_conversion, recipe.has_revenue)
+        Terms(
+            name,
+            recipe.outcome.name,
+            recipe.is_conversion,
+            recipe.has_revenue,
+            recipe.sign,
+            recipe.cluster is not None,
+            frozen_at[name],
+        )
         for name, recipe in recipes.items()
     ]
-    return Results(results.source, columns, terms, as_frozen, as_trained, settings.absent_as_zero)
+    has_clusters = any(each.has_clusters for each in terms)
+    return Results(results.source, columns, terms, has_clusters, as_frozen, as_trained)
 
 
 def _campaign(results: Table, frozen: dict[str, Recipe]) -> str:

@@ -61,10 +61,13 @@ SHARE = Form(
     lambda value: _is_number(value) and value < 1, "a share from 0 to below 1, such as 0.1"
 )
 FLAG = Form(lambda value: isinstance(value, bool), "true or false")
-ASSIGNMENT = Form(lambda value: value in ("targeted", "randomised"), "targeted or randomised")
 
 # What a change of the setting takes. A model keeps its "remembered" ones until others are given.
 Stage = Literal["training", "remembered", "scoring", "targeting"]
+
+
+def one_of(*choices: str) -> Form:
+    return Form(lambda value: value in choices, " or ".join(choices))
 
 
 def setting(form: Form, stage: Stage, default: Any = None) -> Any:
@@ -78,15 +81,20 @@ class Settings:
     results: Input | None = setting(INPUT, "scoring")
     id: str | None = setting(NAME, "remembered")
     period: str | None = setting(NAME, "remembered")
+    score_period: Label | None = setting(LABEL, "training")
+    cluster: str | None = setting(NAME, "training")
+    weight: str | None = setting(NAME, "training")
     treatment: str | None = setting(NAME, "training")
     control: Label = setting(LABEL, "training", False)
     outcome: str | None = setting(NAME, "training")
+    goal: str | None = setting(one_of("increase", "decrease"), "training")
     features: list[str] | Literal["all"] | None = setting(NAMES, "training")
     exclude: list[str] = setting(NAMES, "training", [])
     allow: list[str] = setting(NAMES, "training", [])
     ordinal: dict[str, list[Label]] = setting(ORDERS, "training", {})
     revenue: Amount | None = setting(AMOUNT, "training")
     cost: Amount | dict[str, Amount] | None = setting(AMOUNT.by_offer, "training")
+    cost_is: str | None = setting(one_of("paid", "face_value"), "training")
     send_cost: float | dict[str, float] = setting(NUMBER.by_offer, "remembered", 0)
     propensity: Amount | dict[str, Amount] | None = setting(AMOUNT.by_offer, "training")
     split: str | None = setting(NAME, "training")
@@ -111,11 +119,12 @@ class Settings:
     demo_rows: int | None = setting(COUNT, "scoring")
     demo_clients: int | None = setting(COUNT, "scoring")
     demo_seed: int | None = setting(COUNT, "scoring")
-    demo_assignment: str | None = setting(ASSIGNMENT, "scoring")
+    demo_assignment: str | None = setting(one_of("targeted", "randomised"), "scoring")
 
     def columns_with_a_role(self) -> list[str]:
         roles = [self.id, self.period, self.treatment, self.outcome, self.revenue, self.cost]
         roles += [self.propensity, self.split, self.true_effect, self.eligible, *self.compare]
+        roles += [self.cluster, self.weight]
         values = (role.values() if isinstance(role, dict) else [role] for role in roles)
         return [name.lower() for names in values for name in names if isinstance(name, str)]
 

@@ -1,11 +1,12 @@
-"""What is sent besides the audience, and what is not, in plain words."""
+"""The next campaign in plain words: its period, its holdout, and who else is or is not sent to."""
 
+from dbt_uplift.outputs.run import Run
 from dbt_uplift.report.findings import Findings
 from dbt_uplift.report.wording import TOTAL, count, counted, label, number, units_of
 
 
 def campaign_notes(findings: Findings) -> list[str]:
-    totals, campaign, notes = findings.totals, findings.run.campaign, []
+    totals, campaign, notes = findings.totals, findings.run.campaign, _period(findings.run)
     if campaign is not None:
         notes.append(
             f"The campaign “{label(campaign)}” is frozen, with"
@@ -33,3 +34,13 @@ def campaign_notes(findings: Findings) -> list[str]:
     if campaign is not None:
         notes.append("The other figures are for the current proposal, before any holdout.")
     return notes
+
+
+def _period(run: Run) -> list[str]:
+    if run.score_period:
+        period = label(run.score_period.removesuffix(" 00:00:00"))
+        return [f"The scores are for a campaign like the period “{period}” (uplift_score_period)."]
+    if run.periods in ("ordered", "unordered"):
+        why = ", whose labels have no clear order" if run.periods == "unordered" else ""
+        return [f"The scores are a mean over all periods{why} (uplift_score_period)."]
+    return []

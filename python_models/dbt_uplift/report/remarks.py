@@ -34,12 +34,13 @@ def on_offers(findings: Findings) -> Remark:
             f"“{label(found[0])}”" if len(found) == 1 else f"{len(found)} of {len(offers)} offers"
         )
 
+    better, worse = ("lowered", "raised") if findings.run.lowers_outcome else ("raised", "lowered")
     helped, harmed = clearly("outcome", 1), clearly("outcome", -1)
     if not helped and harmed:
-        return Remark("bad", f"No. On average, {named(harmed)} lowered {outcome}.")
+        return Remark("bad", f"No. On average, {named(harmed)} {worse} {outcome}.")
     if not helped:
         return Remark("unsure", f"Not shown. On average, the change in {outcome} could be chance.")
-    text = f"Yes. On average, {named(helped)} raised {outcome}"
+    text = f"Yes. On average, {named(helped)} {better} {outcome}"
     if findings.target == "outcome":
         return Remark("good", f"{text}.")
     if paid := clearly("profit", 1):

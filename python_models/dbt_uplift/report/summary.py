@@ -28,7 +28,8 @@ def render_summary(findings: Findings, files: dict[str, Path]) -> str:
 
 def _decision(findings: Findings) -> list[str]:
     verdict = Verdict.of(findings)
-    gain = units_of(findings.run)[findings.target].gain.replace("extra", "Extra", 1)
+    gain = units_of(findings.run)[findings.target].gain
+    gain = gain[0].upper() + gain[1:]
     sentences = [verdict.headline]
     if len(findings.audience) > 1:
         sizes = (f"{label(row['offer'])}: {count(row['clients'])}" for row in findings.audience)

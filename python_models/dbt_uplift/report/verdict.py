@@ -8,7 +8,7 @@ from dbt_uplift.report.campaign import campaign_notes
 from dbt_uplift.report.findings import Findings
 from dbt_uplift.report.remarks import Remark
 from dbt_uplift.report.rows import total
-from dbt_uplift.report.wording import count, counted, label, number, percent, side_of_zero
+from dbt_uplift.report.wording import aim_of, count, counted, label, number, percent, side_of_zero
 
 FLAG_LABELS = {"1", "1.0", "true", "yes", "treated", "treatment"}
 
@@ -38,7 +38,7 @@ class Verdict:
         standing = _standing(findings)
         targeting = remarks.on_targeting(findings)
         return cls(
-            headline=_headline(findings, standing),
+            headline=f"Aim: {aim_of(findings.run)}. {_headline(findings, standing)}",
             reason=_reason(findings, standing),
             worked=remarks.on_offers(findings),
             targeting=targeting,
@@ -87,11 +87,7 @@ def _what_to_whom(findings: Findings) -> str:
 
 def _reason(findings: Findings, standing: Standing) -> str:
     run, totals = findings.run, findings.totals
-    aim = (
-        "earn more than it costs"
-        if findings.target == "profit"
-        else f"raise “{label(run.outcome)}”"
-    )
+    aim = "earn more than it costs" if findings.target == "profit" else aim_of(run)
     if standing is Standing.NO_CLIENTS:
         return "The list of clients is empty, so this report covers the past campaign only."
     if standing is Standing.HELD_BACK:
@@ -117,8 +113,8 @@ def _why_held_back(findings: Findings) -> str:
     )
     if run.clients_to_settle:
         text += (
-            f" A test on about {count(run.clients_to_settle)} clients like its choices, split as the"
-            " past campaign was, would settle whether they gain what the scores promise."
+            f" A test on about {count(run.clients_to_settle)} clients like its choices, split as"
+            " the past campaign was, would settle whether they gain what the scores promise."
         )
     return text
 

@@ -84,19 +84,26 @@ TOTAL = Unit("total", "total", "total")
 
 
 def units_of(run: Run) -> dict[str, Unit]:
-    return _units(run.outcome, run.is_conversion)
+    return _units(run.outcome, run.is_conversion, run.lowers_outcome)
 
 
 def readout_unit(run: Run, row: Row) -> Unit:
     terms = run.terms[row["campaign"]]
-    return _units(terms.outcome, terms.is_conversion)[row["target"]]
+    return _units(terms.outcome, terms.is_conversion, terms.sign < 0)[row["target"]]
 
 
-def _units(outcome: str, is_conversion: bool) -> dict[str, Unit]:
+def _units(outcome: str, is_conversion: bool, is_lowered: bool) -> dict[str, Unit]:
     name = label(outcome, 40)
+    gain = "extra conversions" if is_conversion else f"extra {name}"
+    if is_lowered:  # an effect is then positive where there is less of the outcome
+        name, gain = f"{name} avoided", f"avoided {name}"
     return {
         "profit": Unit("profit", "extra profit", "profit per client"),
-        "outcome": Unit(name, "extra conversions", "percentage points", 100, " pts")
+        "outcome": Unit(name, gain, "percentage points", 100, " pts")
         if is_conversion
-        else Unit(name, f"extra {name}", f"{name} per client"),
+        else Unit(name, gain, f"{name} per client"),
     }
+
+
+def aim_of(run: Run) -> str:
+    return f"{'lower' if run.lowers_outcome else 'raise'} “{label(run.outcome)}”"

@@ -13,7 +13,7 @@ from dbt_uplift.learning.data import Sample
 
 Rows: TypeAlias = pa.Table | pa.RecordBatch
 
-SAMPLE_COLUMNS = ["client_id", "unit_hash", "period", "period_group", "arm", "bucket", "is_test"]
+SAMPLE_COLUMNS = ["client_id", "client_hash", "period", "period_group", "arm", "bucket", "is_test"]
 FOLD_COLUMNS = ["period_group", "bucket", "is_test"]
 
 
@@ -61,11 +61,11 @@ def fold_keys(rows: Rows) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 def collect_sample(engine: Engine, relation: Relation, also: Sequence[str] = ()) -> pa.Table:
     """The training sample, in an order that depends on neither the input's nor the engine's."""
-    names = [*feature_names(relation.columns), *SAMPLE_COLUMNS, "weight", *also]
+    names = [*feature_names(relation.columns), *SAMPLE_COLUMNS, "weight", "row_weight", *also]
     rows = engine.collect(relation.filter("weight is not null").select(*names))
     keys = {
         # Sampling kept the hashes below 1 / weight, so this is uniform in every stratum.
-        "draw": column(rows, "unit_hash") * column(rows, "weight"),
+        "draw": column(rows, "client_hash") * column(rows, "weight"),
         "id": rows["client_id"].cast(pa.string()),
         "period": rows["period"],
     }
@@ -78,7 +78,7 @@ def as_sample(rows: pa.Table) -> Sample:
         features=features(rows),
         categorical=categorical(feature_names(rows.schema.names)),
         arm=column(rows, "arm"),
-        weight=column(rows, "weight"),
+        weight=column(rows, "weight") * column(rows, "row_weight"),
         bucket=bucket,
         is_test=is_test,
         period=period,

@@ -27,6 +27,11 @@ def caps(engine: Engine, given: Relation, plan_row: Relation, finished: Relation
         folder = output_folder(Warehouse.of(engine, project), settings, project.use_case)
         if settings.campaign is not None or settings.explore:
             _check_same_clients(engine, plan)
+            if (cluster := plan["recipe"]["cluster"]) and not plan["clients"]["has_clusters"]:
+                raise Refusal(
+                    f'The holdout and exploration are drawn by "{cluster["name"]}", which '
+                    "uplift_clients lacks. Add it."
+                )
         freezes = _freezes(Registry(engine, project), settings)
 
         undo = ""

@@ -21,7 +21,6 @@ from dbt_uplift.steps import arrays, propensity
 from dbt_uplift.steps.decision import decided
 from dbt_uplift.steps.diagnostics import as_stored
 
-MOST_ROWS_JUDGED_WHOLE = 100_000
 ENCODING_COLUMNS = {"column_name": "string", "encoding": "string", "level": "string", "code": "int"}
 
 
@@ -34,11 +33,12 @@ def fit(
 ) -> Any:
     recipe = Recipe.loads(json.dumps(decided(engine, plan)["recipe"]))
     learner, *baselines = recipe.learners
-    campaign, fold = _campaign(engine, training_set, recipe)
-    is_judged_whole = not recipe.split and campaign.weight.sum() <= MOST_ROWS_JUDGED_WHOLE
+    rows = _collect(engine, training_set, recipe)
+    campaign = _campaign(rows, recipe)
+    fold = arrays.column(rows, "fold") if recipe.judges_every_row else None
     propensity_model = loads(propensity.stored(engine, propensity_fit), PropensityFit).model
     training = train(
-        campaign, propensity_model, learner, baselines, log, fold if is_judged_whole else None
+        campaign, propensity_model, learner, baselines, log, fold, _periods(rows, recipe)
     )
     fitted = dumps(training)
 
@@ -64,17 +64,34 @@ def fit(
     return engine.result(pa.table({name: [value] for name, value in row.items()}))
 
 
-def _campaign(
-    engine: Engine, training_set: Relation, recipe: Recipe
-) -> tuple[Campaign, np.ndarray]:
-    """With each row's outer fold."""
+def _by_arm(recipe: Recipe) -> tuple[list[str], list[str]]:
+    """The columns of the propensities and of the IPC targets."""
     arms = range(len(recipe.offers) + 1)
-    propensities, targets = [f"propensity_{arm}" for arm in arms], [f"z_{arm}" for arm in arms[1:]]
-    rows = arrays.collect_sample(
-        engine, training_set, ["fold", "outcome", "revenue", "cost", *propensities, *targets]
-    )
+    return [f"propensity_{arm}" for arm in arms], [f"z_{arm}" for arm in arms[1:]]
+
+
+def _collect(engine: Engine, training_set: Relation, recipe: Recipe) -> pa.Table:
+    propensities, targets = _by_arm(recipe)
+    names = ["fold", "is_scored_period", "outcome", "revenue", "cost", *propensities, *targets]
+    return arrays.collect_sample(engine, training_set, names)
+
+
+def _periods(rows: pa.Table, recipe: Recipe) -> tuple[tuple[float, float], ...]:
+    """Those that the scores are a mean of, with their shares."""
+    if recipe.periods == "one":
+        return ()
+    scored = rows.filter(rows["is_scored_period"])
+    if not len(scored):  # a period so short that the sample missed it
+        return ()
+    weights = arrays.column(scored, "weight") * arrays.column(scored, "row_weight")
+    shares = np.bincount(arrays.column(scored, "period_group"), weights) / weights.sum()
+    return tuple((period, share) for period, share in enumerate(shares.tolist()) if share)
+
+
+def _campaign(rows: pa.Table, recipe: Recipe) -> Campaign:
+    propensities, targets = _by_arm(recipe)
     has_money, is_conversion = recipe.has_money, recipe.is_conversion
-    campaign = Campaign(
+    return Campaign(
         **vars(arrays.as_sample(rows)),
         outcome=arrays.column(rows, "outcome"),
         is_conversion=is_conversion,
@@ -83,7 +100,6 @@ def _campaign(
         cost=arrays.column(rows, "cost") if has_money else None,
         ipc_targets=arrays.matrix(rows, targets) if has_money and is_conversion else None,
     )
-    return campaign, arrays.column(rows, "fold")
 
 
 def _encodings(table: pa.Table) -> str:

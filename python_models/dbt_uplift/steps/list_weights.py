@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dbt_uplift.engine import Engine, Relation
-from dbt_uplift.learning.shift import has_shifted, shift_between
+from dbt_uplift.learning.shift import effective_rows, has_shifted, shift_between
 from dbt_uplift.steps import arrays
 from dbt_uplift.steps.diagnostics import stored_table
 
@@ -39,19 +39,21 @@ def list_weights(
             0, f"The list has under {LEAST_CLIENTS} eligible, supported clients to judge it by."
         )
 
-    heldout = engine.collect(dr_scores.filter("features is not null").select("row_key", "features"))
+    heldout = engine.collect(
+        dr_scores.filter("features is not null").select("row_key", "row_weight", "features")
+    )
     if not names or not len(heldout):
         return for_every_row(1)
     past = np.asarray(pc.list_flatten(heldout["features"]), np.float32).reshape(-1, len(names))
-    listed = arrays.features(clients)
-    if not has_shifted(past, listed):
+    own, listed = arrays.column(heldout, "row_weight"), arrays.features(clients)
+    if not has_shifted(past, own, listed):
         return for_every_row(1)
 
-    shift = shift_between(past, listed, arrays.categorical(names))
-    if shift.covered < LEAST_COVERED or shift.effective_rows < LEAST_EFFECTIVE_ROWS:
+    shift = shift_between(past, own, listed, arrays.categorical(names))
+    if shift.covered < LEAST_COVERED or effective_rows(own * shift.weights) < LEAST_EFFECTIVE_ROWS:
         return for_every_row(
             0,
-            "The history holds too few clients like this list's. uplift_drift says how they differ.",
+            "The history holds too few clients like this list's. See uplift_drift.",
         )
     columns = [heldout["row_key"], shift.weights, pa.nulls(len(past), pa.string())]
     return engine.result(pa.table(columns, schema=SCHEMA))

@@ -13,6 +13,7 @@ from dbt_uplift.planning.recipe import Recipe
 from dbt_uplift.steps import arrays
 from dbt_uplift.steps.support import supported_arms, supported_offers
 
+CARRIED = ["row_key", "unit_key", "row_weight", "is_scored_period"]
 # Of the held-out rows whose features are kept, to weigh them like a later list of clients.
 MOST_KEPT_ROWS, MOST_KEPT_CELLS = 100_000, 3_000_000
 
@@ -21,11 +22,11 @@ def predict(engine: Engine, history: Relation, fit: Relation, arms: Relation) ->
     row, sizes = arrays.single_row(engine, fit), engine.collect(arms).sort_by("arm")
     recipe, read = Recipe.loads(row["settings"]), features_read(row["training"])
     training = loads(row["training"], Training, read)
-    heldout = np.sum(sizes["row_count" if training.judges_every_row else "test_rows"].to_numpy())
+    heldout = np.sum(sizes["row_count" if recipe.judges_every_row else "test_rows"].to_numpy())
     kept_share = min(MOST_KEPT_ROWS, MOST_KEPT_CELLS / max(len(read), 1)) / heldout
     predictor = Predictor(training, recipe, np.asarray(sizes["share"]), kept_share)
 
-    names = ["row_key", "unit_key", "unit_hash", "fold", "outcome", "revenue", "cost"]
+    names = [*CARRIED, "client_hash", "fold", "outcome", "revenue", "cost"]
     names += [*arrays.features_at(history, read), *arrays.FOLD_COLUMNS]
     names += arrays.matching(history.columns, r"(truth|compared)_\d+")
     rows_each = len(recipe.offers) * len(recipe.targets)
@@ -45,7 +46,7 @@ class Predictor:
         features, offers = arrays.features(batch), len(self.recipe.offers)
         period, bucket, is_test = arrays.fold_keys(batch)
         fold = np.where(is_test, 0, -1)  # of a held-out row
-        if self.training.judges_every_row:
+        if self.recipe.judges_every_row:
             fold = bucket = arrays.column(batch, "fold")
             is_test = np.zeros_like(is_test)
         outcome, revenue, cost = self.training.nuisance(features, period, bucket, is_test)
@@ -53,8 +54,7 @@ class Predictor:
         size, is_heldout = len(batch) * offers, np.tile(fold >= 0, offers)
 
         shared = {
-            "row_key": arrays.repeated(batch["row_key"], offers),
-            "unit_key": arrays.repeated(batch["unit_key"], offers),
+            **{name: arrays.repeated(batch[name], offers) for name in CARRIED},
             "fold": pa.array(np.tile(fold, offers), pa.int32(), mask=~is_heldout),
             "offer_arm": arrays.offer_arms(len(batch), offers),
             "reachable": heldout["reachable"].ravel(order="F") > 0,
@@ -69,7 +69,7 @@ class Predictor:
         truth = arrays.matrix(batch, arrays.matching(batch.schema.names, r"truth_\d+"))
         keeps_features = np.zeros(size, bool)
         keeps_features[: len(batch)] = (heldout["reachable"] > 0).any(axis=1) & (
-            arrays.column(batch, "unit_hash") < self.kept_share * 2**32
+            arrays.column(batch, "client_hash") < self.kept_share * 2**32
         )
         parts = []
         for number, (target, (observed, expected)) in enumerate(by_target.items()):
@@ -107,7 +107,9 @@ class Predictor:
             found["reachable"][rows] = supported_offers(
                 supported_arms(chosen.propensity, self.arm_shares)
             )
-            found["baseline"][rows] = chosen.baseline[:, None]
+            found["baseline"][rows] = (
+                self.recipe.offset + self.recipe.sign * chosen.baseline[:, None]
+            )
             found["expected_cost"][rows] = (
                 0 if chosen.expected_cost is None else chosen.expected_cost
             )

@@ -39,6 +39,7 @@ def predict(engine: Engine, history: Relation, propensity_fit: Relation, arms: R
         return pa.record_batch(
             {
                 "row_key": arrays.repeated(batch["row_key"], offers),
+                "row_weight": arrays.repeated(batch["row_weight"], offers),
                 "arm": arrays.repeated(batch["arm"], offers),
                 "offer_arm": arrays.offer_arms(len(batch), offers),
                 "propensity": chances[:, 1:].ravel(order="F"),
@@ -49,7 +50,7 @@ def predict(engine: Engine, history: Relation, propensity_fit: Relation, arms: R
         )
 
     names = [*arrays.features_at(history, read), *arrays.FOLD_COLUMNS, *logged]
-    rows = history.select("row_key", "arm", *names)
+    rows = history.select("row_key", "row_weight", "arm", *names)
     return engine.map_batches(rows, transform, "Weighting the history", offers)
 
 

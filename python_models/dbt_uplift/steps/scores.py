@@ -33,17 +33,18 @@ def score(
     """Send cost, deciles, segments and support are added here, as SQL would write it all twice."""
     model_id = arrays.single_row(engine, active_model.select("model_id"))["model_id"]
     row = arrays.single_row(engine, models.filter(f"model_id = {engine.dialect.literal(model_id)}"))
-    read = features_read(row["parameters"])
+    recipe, read = Recipe.loads(row["settings"]), features_read(row["parameters"])
     names = arrays.features_at(clients, read)
     arms = sorted(stored_table(row["diagnostics"], "uplift_arms"), key=lambda arm: arm["arm"])
     ranges = stored_table(row["diagnostics"], "ranges")
     scorer = Scorer(
         model=loads(row["parameters"], Model, read),
         model_id=model_id,
-        recipe=Recipe.loads(row["settings"]),
+        recipe=recipe,
         send_cost=np.asarray(engine.collect(offers).sort_by("arm")["send_cost"]),
         arm_shares=np.array([arm["share"] for arm in arms]),
         ranges=[row for row in ranges if row["low"] is not None],
+        keeps_chances=recipe.is_conversion and row["format_version"] > 1,
         control_rate=arms[0]["mean_outcome"],
         outcome_decimals=_decimals(arms[0]["mean_square_outcome"]),
         money_decimals=_decimals(arms[0]["mean_square_profit"]),
@@ -67,6 +68,7 @@ class Scorer:
     send_cost: np.ndarray
     arm_shares: np.ndarray
     ranges: list[dict[str, Any]]
+    keeps_chances: bool  # within 0 and 1, with the offer too. Format 1 scores as it always did
     control_rate: float
     outcome_decimals: int
     money_decimals: int
@@ -94,7 +96,7 @@ class Scorer:
                 "uplift": arrays.by_offer(scores.uplift, size),
                 "profit_uplift": arrays.by_offer(scores.profit_uplift, size),
                 "ipc": arrays.by_offer(scores.ipc, size),
-                "baseline": np.tile(scores.baseline.astype(np.float64), offers),
+                "baseline": np.tile(self._as_given(scores.baseline), offers),
                 "expected_cost": arrays.by_offer(scores.expected_cost, size),
                 "decile": self._deciles(scores).ravel(order="F"),
                 "segment": self._segments(scores),
@@ -115,12 +117,22 @@ class Scorer:
             money["profit_uplift"] = scores.profit_uplift - self.send_cost
             if scores.ipc is not None:
                 money["ipc"] = scores.ipc
+        uplift, baseline = (
+            each.round(self.outcome_decimals) for each in (scores.uplift, scores.baseline)
+        )
+        if self.keeps_chances:
+            baseline = baseline.clip(0, 1).astype(np.float64)
+            uplift = uplift.clip(-baseline[:, None], 1 - baseline[:, None])
         return Scores(
-            uplift=scores.uplift.round(self.outcome_decimals),
-            baseline=scores.baseline.round(self.outcome_decimals),
+            uplift=uplift,
+            baseline=baseline,
             propensity=scores.propensity,
             **{name: values.round(self.money_decimals) for name, values in money.items()},
         )
+
+    def _as_given(self, outcome: np.ndarray) -> np.ndarray:
+        """Models raise the opposite of an outcome that should fall."""
+        return self.recipe.offset + self.recipe.sign * outcome.astype(np.float64)
 
     @staticmethod
     def _gains(scores: Scores) -> np.ndarray:
@@ -136,7 +148,7 @@ class Scorer:
     def _segments(self, scores: Scores) -> pa.Array:
         if not self.recipe.is_conversion:
             return pa.nulls(scores.uplift.size, pa.string())
-        notable = NOTABLE_UPLIFT * self.control_rate
+        notable = NOTABLE_UPLIFT * self._as_given(np.array(self.control_rate))
         by_baseline = (scores.baseline >= self.control_rate)[:, None].astype(np.int8)
         codes = np.select(
             [scores.uplift >= notable, scores.uplift <= -notable], [2, 3], by_baseline
