@@ -37,14 +37,16 @@
 {% endmacro %}
 
 
-{# A host's config wins over the package's. Any model can be a table, but little else can be changed. #}
+{# A host's config wins over the package's. A model can be a table, unless that would drop its rows first. #}
 {% macro config_problems() %}
+    {% set is_rebuilt_in_place = target.type == 'duckdb' and not adapter.catalog_supports_rename(this) %}
     {% for node in graph.nodes.values() if node.package_name == 'uplift' and node.resource_type == 'model' %}
-        {% if node.config.materialized not in ('table', node.config.meta.materialized) %}
+        {% set own, given = node.config.meta.materialized or 'table', node.config.materialized %}
+        {% if given != own and (given != 'table' or (is_rebuilt_in_place and node.config.meta.is_kept)) %}
             {% do return([
-                'Your project makes ' ~ node.name ~ ' materialized: ' ~ node.config.materialized ~ ', which could lose or mix data.'
-                ~ ' Move that config under the name of your own project, or add this to your dbt_project.yml:\n'
-                ~ '    models: {uplift: {+materialized: table}}'
+                'Your project makes ' ~ node.name ~ ' materialized: ' ~ given ~ ', which could lose or mix data.'
+                ~ ' Move that config under the name of your own project'
+                ~ ('.' if is_rebuilt_in_place else ', or add this to your dbt_project.yml:\n    models: {uplift: {+materialized: table}}')
             ]) %}
         {% endif %}
     {% endfor %}

@@ -19,20 +19,23 @@ audience as (
 ),
 
 clusters as (
-    select
-        offer,
-        count(*) as clusters,
-        sum(size * size) / sum(size) as size
-    from (
+    {% if has_clusters %}
         select
-            audience.offer,
-            count(*) as size
-        from {{ ref('uplift_audience') }} as audience
-        inner join {{ ref('uplift_clients') }} as clients on audience.client_id = clients.client_id
-        where {{ 'true' if has_clusters else 'false' }}
-        group by audience.offer, clients.unit_id
-    ) as sizes
-    group by offer
+            offer,
+            count(*) as clusters,
+            sum(size * size) / sum(size) as size
+        from (
+            select
+                audience.offer,
+                count(*) as size
+            from {{ ref('uplift_audience') }} as audience
+            inner join {{ ref('uplift_clients') }} as clients on audience.client_id = clients.client_id
+            group by audience.offer, clients.unit_id
+        ) as sizes
+        group by offer
+    {% else %}
+        {{ uplift.inline_rows({'offer': 'string', 'clusters': 'int', 'size': 'double'}, []) }}
+    {% endif %}
 ),
 
 -- The audience converts at its own rate, so each arm's past moments are scaled to that rate.
@@ -89,3 +92,4 @@ from errors
 inner join arms on errors.offer = arms.label
 left join effects on arms.arm = effects.offer_arm and errors.target = effects.target
 left join clusters on errors.offer = clusters.offer
+-- depends_on: {{ ref('uplift_clients') }}

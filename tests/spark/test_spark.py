@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from tests.campaigns import MONEY, SETTINGS, campaign, people, respond
+from tests.campaigns import MONEY, SETTINGS, campaign, people, respond, sales
 from tests.invariants import assert_sound
 from tests.project import RunFailed
 
@@ -125,3 +125,24 @@ def test_a_model_from_duckdb_runs_the_campaign_loop_and_survives_failures(spark,
     spark.dbt("run", "--full-refresh", **settings)
     assert_same(spark, project, "uplift_readout", "uplift_scores", "uplift_assignments")
     assert len(spark.table("uplift_models", "model_id")) == 2
+
+
+def test_clusters_weights_periods_and_a_goal_on_a_partly_eligible_list(spark, project):
+    past = people(6000).assign(
+        store=lambda frame: frame.id % 60, weight=lambda frame: 1 + frame.id % 3
+    )
+    history = sales(past, 0.5, -0.3 * (past.age < 45))
+    history["month"] = (history.id // 60 % 2).map({0: "2026-9", 1: "2026-10"})
+    history["paid"] = 2.0 * (history.arm == "coupon")
+    clients = people(3000, seed=1).assign(store=lambda f: f.id % 60, consent=lambda f: f.age > 38)
+    settings = SETTINGS | {
+        "history": project.save(history),
+        "clients": project.save(clients, "clients.parquet"),
+        **{"cluster": "store", "weight": "weight", "period": "month", "eligible": "consent"},
+        **{"goal": "decrease", "revenue": 30, "cost": "paid", "cost_is": "paid", "baselines": []},
+        **{"campaign": "spring", "budget": 1000, "explore": 0.2},
+    }
+    project.run(**settings)
+    spark.run(**settings)
+    assert project.value("select count(distinct weight) from uplift_list_weights") > 1
+    assert_same(spark, project, *(name for name in KEYS if name != "uplift_readout"))

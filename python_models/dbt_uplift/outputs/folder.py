@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 import duckdb
 
+from dbt_uplift.outputs.atomic import replacing
 from dbt_uplift.planning.settings import Label, Settings
 from dbt_uplift.refusal import Refusal
 from dbt_uplift.warehouse import Warehouse
@@ -54,8 +55,8 @@ def output_folder(warehouse: Warehouse, settings: Settings, use_case: str | None
 
 
 def claim(folder: Path, warehouse: Warehouse) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / OWNER).write_text(json.dumps(_identity(folder, warehouse)))
+    with replacing(folder / OWNER) as draft:
+        draft.write_text(json.dumps(_identity(folder, warehouse)))
 
 
 def _identity(folder: Path, warehouse: Warehouse) -> dict[str, str]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from dbt_uplift.engine import Engine
 from dbt_uplift.planning.amounts import row_amounts
-from dbt_uplift.planning.arms import by_offer, find_arms, find_label
+from dbt_uplift.planning.arms import Arms, by_offer, find_arms, find_label
 from dbt_uplift.planning.clusters import degrees_of_freedom
 from dbt_uplift.planning.features import find_features
 from dbt_uplift.planning.goal import goal_problems
@@ -37,17 +37,8 @@ def make_recipe(engine: Engine, history: Table, settings: Settings) -> Recipe:
         refuse_any(problems)
 
     arms = find_arms(engine, history, id, treatment, outcome, settings.control)
-    of_offers = settings.cost
-    control_cost: str | float = 0
-    if isinstance(settings.cost, dict):
-        named = {
-            key
-            for key in settings.cost
-            if find_label(key, [arms.control, *arms.offers]) == arms.control
-        }
-        of_offers = {key: value for key, value in settings.cost.items() if key not in named}
-        control_cost = next((settings.cost[key] for key in named), 0)
-    cost = _amounts(history, 0 if of_offers is None else of_offers, "cost", arms.offers)
+    control_cost, cost = _costs(history, settings.cost or 0, arms)
+    degrees = degrees_of_freedom(engine, history, cluster, treatment) if cluster else None
     recipe = Recipe(
         id=id,
         period=period,
@@ -72,12 +63,10 @@ def make_recipe(engine: Engine, history: Table, settings: Settings) -> Recipe:
         settings=of_stages(asdict(settings), "training", "remembered"),
         goal=settings.goal,
         cost_is=settings.cost_is,
-        control_cost=history.find_amount(control_cost, "uplift_cost"),
+        control_cost=control_cost,
         weight=weight,
         cluster=cluster,
-        degrees_of_freedom=degrees_of_freedom(engine, history, cluster, treatment)
-        if cluster
-        else None,
+        degrees_of_freedom=degrees,
     )
     if revenue == outcome and not arms.is_conversion:
         problems.append(
@@ -91,6 +80,17 @@ def make_recipe(engine: Engine, history: Table, settings: Settings) -> Recipe:
     ]
     refuse_any(problems)
     return recipe
+
+
+def _costs(history: Table, cost: Any, arms: Arms) -> tuple[Amount, list[Amount]]:
+    """Of the control, which only a map can name, and of each offer."""
+    of_control = 0
+    if isinstance(cost, dict):
+        labels, cost = [arms.control, *arms.offers], dict(cost)
+        for key in [key for key in cost if find_label(key, labels) == arms.control]:
+            of_control = cost.pop(key)
+    of_offers = _amounts(history, cost, "cost", arms.offers)
+    return history.find_amount(of_control, "uplift_cost"), of_offers
 
 
 def _amounts(history: Table, value: Any, setting: str, offers: list[str]) -> list[Amount]:
