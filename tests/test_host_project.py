@@ -91,7 +91,7 @@ def test_a_campaign_runs_under_custom_aliases_with_a_results_model(host):
     )
     host.run(campaign="spring", holdout=0.3, **host.settings)
     assert not host.rows("from crm_outcomes")
-    host.run(results="outcomes", model="latest", **host.settings)
+    host.run(results="outcomes", model="latest", cost_is="face_value", **host.settings)
 
     readout = host.row("from crm_uplift_readout where target = 'outcome'")
     assert readout["low"] < 0.2 < readout["high"]

@@ -130,8 +130,8 @@ surprises as (
     window by_column as (partition by column_name)
 ),
 
-predictive as (
-    select distinct surprises.column_name
+predictive_bins as (
+    select surprises.column_name
     from surprises
     inner join {{ ref('uplift_bins') }} as bins
         on
@@ -146,6 +146,8 @@ predictive as (
         sum(surprises.logged * (1 - surprises.logged)) >= 10
         and power(sum(surprises.weight * surprises.surprise), 2) > 30 * sum(power(surprises.weight * surprises.surprise, 2))
 ),
+
+predictive as (select distinct column_name from predictive_bins),
 
 findings as (
     select

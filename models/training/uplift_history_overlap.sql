@@ -21,7 +21,7 @@ binned as (
         -- Kish's effective sample size: how many unweighted rows would be as precise.
         coalesce(power(sum(weight), 2) / sum(weight * weight), 0) as effective_rows
     from weighted
-    group by offer_arm, arm, rollup (bin)
+    group by offer_arm, arm, rollup(bin)
 )
 
 select
