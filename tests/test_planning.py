@@ -6,6 +6,7 @@ import pytest
 from dbt_uplift.engine import DuckDB
 from dbt_uplift.planning.arms import by_offer, find_label
 from dbt_uplift.planning.clients import clients_query
+from dbt_uplift.planning.clock import Clock
 from dbt_uplift.planning.history import make_recipe
 from dbt_uplift.planning.inputs import fingerprint
 from dbt_uplift.planning.recipe import Recipe
@@ -84,9 +85,9 @@ def test_a_fingerprint_follows_what_is_read_and_not_the_order_of_rows(engine):
     def of(rows):
         source = f"""(values {rows}) as clients (id, code, "it's", unused)"""
         clients = Table.of(engine, "clients", source, [])
-        return fingerprint(
-            engine, clients_query(engine, clients, recipe_of(engine), Settings(**ROLES)), []
-        )
+        settings = Settings(**ROLES)
+        query = clients_query(engine, clients, recipe_of(engine), settings, Clock.of(settings))
+        return fingerprint(engine, query, [])
 
     scored = of("(1, 'a', 2e0, 0), (2, 'b', 3e0, 0)")
     assert of("(2, 'b', 3e0, 9), (1, 'a', 2e0, 9)") == scored

@@ -31,6 +31,12 @@
 {%- endmacro %}
 
 
+{# A time, in microseconds since 1970, as a timestamp with no zone. #}
+{% macro as_timestamp(time) -%}
+    {{ uplift.by_engine('make_timestamp(%s)', "(timestamp_ntz '1970-01-01 00:00:00' + %s * interval '0.000001' second)") % time }}
+{%- endmacro %}
+
+
 {# For a large CTE that is read twice, which DuckDB would otherwise hold in memory. #}
 {% macro not_materialized() -%}
     {{ uplift.by_engine('not materialized', '') }}

@@ -19,6 +19,17 @@
 {%- endmacro %}
 
 
+{# A number of days, on the scale of times: microseconds. #}
+{% macro days(count) -%}
+    ({{ count }} * 86400000000)
+{%- endmacro %}
+
+
+{% macro day_of(time) -%}
+    cast(floor({{ time }} / 86400000000e0) as int)
+{%- endmacro %}
+
+
 {# Rows as a query, with `columns` mapping each name to its type. No rows give an empty table. #}
 {% macro inline_rows(columns, rows) -%}
     select {% for name, type in columns.items() %}cast(c{{ loop.index }} as {{ type }}) as {{ name }}{{ ', ' if not loop.last }}{% endfor %}

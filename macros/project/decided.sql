@@ -1,4 +1,4 @@
-{# What the Python models `uplift_plan` and `uplift_caps` decided, as SQL models read it. #}
+{# What the Python models `uplift_event_plan`, `uplift_plan` and `uplift_caps` decided, as SQL models read it. #}
 
 {% macro decided(relation) %}
     {% set row = run_query('select * from ' ~ relation.render())[0].dict() if uplift.is_built(relation) else {} %}
@@ -9,6 +9,11 @@
 {# The library's `Plan`. Until it is built, dbt only needs the models to render. #}
 {% macro plan() %}
     {% do return(uplift.decided(ref('uplift_plan')) or {'recipe': {'features': [], 'offers': []}, 'clients': {'retyped': []}}) %}
+{% endmacro %}
+
+
+{% macro event_plan() %}
+    {% do return(uplift.decided(ref('uplift_event_plan')) or {'key_type': 'string', 'as_of': 0, 'window_days': 0, 'feeds': [], 'measured': []}) %}
 {% endmacro %}
 
 

@@ -1,9 +1,15 @@
 {# The inputs that this run reads, by name: each is a path, or a relation with an edge in the graph. #}
 {% macro inputs() %}
     {% set given, inputs = uplift.given(), {} %}
-    {% set demo = {'history': 'uplift_demo_history', 'clients': 'uplift_demo_clients'} if uplift.is_demo() else {} %}
-    {% for name in ['clients', 'results', 'history'] if name != 'history' or uplift.trains() or 'clients' not in inputs %}
-        {% set input = given.get(name, demo.get(name)) %}
+    {% set demo = {} if not uplift.is_demo() else {'history': 'uplift_demo_history', 'clients': 'uplift_demo_clients'} if given.demo != 'shop' else {
+        'history': 'uplift_shop_sends', 'clients': 'uplift_shop_customers', 'events.orders': 'uplift_shop_orders', 'events.visits': 'uplift_shop_visits',
+    } %}
+    {% set named = dict(demo, **given) %}
+    {% for name, feed in (given.events if given.events is mapping else {}).items() if feed is mapping %}
+        {% do named.update({'events.' ~ name: render(feed.input) if feed.input is string and 'var(' in feed.input else feed.input}) %}
+    {% endfor %}
+    {% set reads_history = uplift.trains() or uplift.has_events() or 'clients' not in named %}
+    {% for name, input in named.items() if name in ['clients', 'results'] or name.startswith('events.') or (name == 'history' and reads_history) %}
         {% if input is string and modules.re.search('[./\\\\]', input) %}
             {% do inputs.update({name: input}) %}
         {% elif input is string and input | trim %}
@@ -29,7 +35,7 @@
 
 {# Python and later models cannot read an ephemeral input, so a post-hook gives it a view. #}
 {% macro view_of_ephemeral(name) %}
-    {% do return(this.incorporate(path={'identifier': this.identifier ~ '_' ~ name})) %}
+    {% do return(this.incorporate(path={'identifier': this.identifier ~ '_' ~ name | replace('.', '_')})) %}
 {% endmacro %}
 
 

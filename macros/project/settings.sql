@@ -25,7 +25,18 @@
 {% macro is_demo() %}
     {% set given = uplift.given() %}
     {% set brings_data = given.history or given.treatment or given.outcome or (given.model and given.clients) %}
-    {% do return(not brings_data and (given.demo is true or adapter.config.project_name == 'uplift')) %}
+    {% do return(not brings_data and (given.demo is true or given.demo == 'shop' or adapter.config.project_name == 'uplift')) %}
+{% endmacro %}
+
+
+{# The yml files turn models on by the same vars. #}
+{% macro has_events() %}
+    {% do return(true if var('uplift_events', none) or (var('uplift_demo', none) == 'shop' and not var('uplift_history', none)) else false) %}
+{% endmacro %}
+
+
+{% macro has_results() %}
+    {% do return('results' in uplift.given() or uplift.has_events()) %}
 {% endmacro %}
 
 

@@ -25,11 +25,14 @@
 {% endmaterialization %}
 
 
-{# Times were once stored as local ones. DuckDB reads them in this machine's zone, as it wrote them. #}
+{# Columns were added since. And times were once local ones: DuckDB reads them in this machine's zone, as it wrote them. #}
 {% macro migrations(table, columns) %}
-    {% set statements = [] %}
-    {% for column in adapter.get_columns_in_relation(table) if column.dtype == 'TIMESTAMP' and column.name in columns %}
+    {% set statements, stored = [], adapter.get_columns_in_relation(table) %}
+    {% for column in stored if column.dtype == 'TIMESTAMP' and column.name in columns %}
         {% do statements.append('alter table ' ~ table ~ ' alter ' ~ column.name ~ ' type ' ~ columns[column.name].data_type) %}
+    {% endfor %}
+    {% for name, column in columns.items() if name not in stored | map(attribute='name') %}
+        {% do statements.append('alter table ' ~ table ~ ' add column ' ~ name ~ ' ' ~ column.data_type) %}
     {% endfor %}
     {% do return(statements) %}
 {% endmacro %}
@@ -50,8 +53,9 @@
         select {{ model.columns | join(', ') or '*' }} from ({{ caller() }}) as new_rows
     {%- endif %}
     {%- if uplift.is_built(stored) and (config.get('materialized') == 'table' or not uplift.is_built(this)) %}
+        {%- set present = adapter.get_columns_in_relation(stored) | map(attribute='name') | list %}
         union all
-        select {{ model.columns | join(', ') }} from {{ stored }} where {{ stored_where }}
+        select {% for name in model.columns %}{{ name if name in present else 'null' }}{{ ', ' if not loop.last }}{% endfor %} from {{ stored }} where {{ stored_where }}
     {%- endif %}
 {% endmacro %}
 

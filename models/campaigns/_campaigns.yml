@@ -59,6 +59,12 @@ models:
         description: The client's features when it was frozen, as JSON, for the next training. NULL with a propensity of 0.
         # DuckDB's own compression is slower and over twice the size.
         config: {meta: {unpublished: true, is_bulky: true}}
+      - name: sent_at
+        data_type: "{{ 'timestamptz' if target.type == 'duckdb' else 'timestamp' }}"
+        description: When the campaign goes out, which is uplift_as_of or else when it was frozen. NULL if frozen by release 0.1.0.
+      - name: window_days
+        data_type: int
+        description: The days after sent_at in which events count as its outcome. NULL unless they do.
 
   - name: uplift_send_list
     description: One row for each client of uplift_campaign to send to now, which leaves out those who are no longer eligible.
@@ -75,7 +81,9 @@ models:
   - name: uplift_campaign_results
     description: Frozen assignments matched with their results.
     config: &with_results
-      enabled: "{{ var('uplift_results', none) is not none }}"
+      enabled: >-
+        {{ true if var('uplift_results', none) is not none or var('uplift_events', none)
+        or (var('uplift_demo', none) == 'shop' and not var('uplift_history', none)) else false }}
 
   - name: uplift_result_checks
     description: Whether the results match the frozen campaigns, and can be right.
@@ -98,10 +106,12 @@ models:
         description: outcome, or profit (net of both costs).
       - name: outcome
         description: The outcome that the campaign was frozen with, and is read out in.
+      - name: status
+        description: final, or pending until the events cover the campaign's window.
       - name: promised
         description: The effect that the scores expected when the campaign was frozen.
       - name: realised
-        description: Mean of the targeted less that of the holdout. NULL with no holdout.
+        description: Mean of the targeted less that of the holdout. NULL with no holdout, or while pending.
       - name: low
         description: Lower end of the 95% interval of realised.
       - name: high

@@ -58,7 +58,9 @@
         roles.baseline,
         roles.model_id,
         current_timestamp as assigned_at,
-        roles.features
+        roles.features,
+        {{ "cast('%s' as %s)" % (plan.sent_at, uplift.by_engine('timestamptz', 'timestamp')) if plan.sent_at else 'current_timestamp' }} as sent_at,
+        cast({{ plan.window_days or 'null' }} as int) as window_days
     from roles
     inner join {{ ref('uplift_offers') }} as offers on roles.offer = offers.offer
 {% endcall %}

@@ -1,6 +1,11 @@
-{% set results = uplift.plan().results or {'as_frozen': {}, 'as_trained': {}, 'terms': []} %}
+{% set results = uplift.plan().results or {'as_frozen': {}, 'as_trained': {}, 'terms': [], 'parts': [none]} %}
 
-with results as ({{ uplift.input_rows(results) }}),
+with results as (
+    {% for part in results.parts %}
+        {{ 'union all' if not loop.first }}
+        {{ uplift.input_rows(part) }}
+    {% endfor %}
+),
 
 assignments as (
     select * from {{ uplift.frozen_assignments() }} as frozen
@@ -10,7 +15,7 @@ assignments as (
 terms as (
     {{ uplift.inline_rows({
         'campaign': 'string', 'outcome': 'string', 'is_conversion': 'boolean', 'has_revenue': 'boolean',
-        'sign': 'int', 'has_clusters': 'boolean', 'frozen_at': 'double',
+        'sign': 'int', 'has_clusters': 'boolean', 'frozen_at': 'double', 'is_learned': 'boolean',
     }, results.terms) }}
 ),
 
@@ -37,6 +42,7 @@ select
     terms.has_revenue,
     terms.sign,
     terms.frozen_at,
+    terms.is_learned,
     if(terms.has_clusters, {{ uplift.json_field('matched.features', 'uplift_cluster') }}, matched.client_id) as unit_id,
     if(matched.is_sent, matched.offer_arm, 0) as arm,
     cast(terms.sign < 0 and terms.is_conversion as int) + terms.sign * matched.frozen_outcome as given_outcome,

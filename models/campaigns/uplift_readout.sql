@@ -1,14 +1,44 @@
-{% set has_clusters = (uplift.plan().results or {}).has_clusters or false %}
+{% set plan = uplift.plan() %}
+{% set has_clusters = (plan.results or {}).has_clusters or false %}
+{% set columns = {
+    'campaign': 'string', 'offer': 'string', 'role': 'string', 'model_id': 'string', 'expected_uplift': 'double', 'expected_profit': 'double',
+    'unit_id': 'string', 'outcome_name': 'string', 'has_revenue': 'boolean', 'frozen_outcome': 'double', 'frozen_profit': 'double',
+} %}
 
 with results as (
-    {% if 'results' in uplift.given() %}
-        select * from {{ ref('uplift_campaign_results') }}
+    {% if uplift.has_results() %}
+        select {{ columns | join(', ') }} from {{ ref('uplift_campaign_results') }}
     {% else %}
-        {{ uplift.inline_rows({
-            'campaign': 'string', 'offer': 'string', 'role': 'string', 'model_id': 'string', 'outcome_name': 'string', 'has_revenue': 'boolean',
-            'frozen_outcome': 'double', 'frozen_profit': 'double', 'expected_uplift': 'double', 'expected_profit': 'double',
-            'unit_id': 'string',
-        }, []) }}
+        {{ uplift.inline_rows(columns, []) }}
+    {% endif %}
+),
+
+{% if uplift.has_events() %}
+    waiting as (
+        {{ uplift.inline_rows({'campaign': 'string', 'outcome': 'string', 'has_revenue': 'boolean', 'until': 'string'}, plan.pending) }}
+    ),
+{% endif %}
+
+assigned as (
+    select * from results
+    {% if uplift.has_events() %}
+        union all
+        select
+            pending.campaign,
+            pending.offer,
+            pending.role,
+            pending.model_id,
+            pending.expected_uplift,
+            pending.expected_profit,
+            pending.client_id as unit_id,
+            coalesce(earlier.outcome, newest.outcome) as outcome_name,
+            coalesce(earlier.has_revenue, newest.has_revenue) as has_revenue,
+            null as frozen_outcome,
+            null as frozen_profit
+        from {{ ref('uplift_assignments') }} as pending
+        left join waiting as earlier on pending.campaign = earlier.campaign
+        inner join waiting as newest on newest.campaign is null
+        where pending.window_days is not null and pending.campaign not in (select distinct results.campaign from results)
     {% endif %}
 ),
 
@@ -26,7 +56,7 @@ audience as (
         results.role = 'target' as is_sent,
         if(targets.target = 'profit', results.expected_profit, results.expected_uplift) as promised,
         if(targets.target = 'profit', results.frozen_profit, results.frozen_outcome) as observed
-    from results
+    from assigned as results
     inner join targets on targets.target = 'outcome' or results.has_revenue
     where results.role in ('target', 'holdout')
 ),
@@ -53,6 +83,7 @@ sides as (
 differences as (
     select
         {{ keys }},
+        if(count(mean) = 0, 'pending', 'final') as status,
         sum(promised) / sum(clients) as promised,
         cast(sum(if(is_sent, clients, 0)) as bigint) as sent_clients,
         cast(sum(if(is_sent, 0, clients)) as bigint) as holdout_clients,
@@ -69,6 +100,7 @@ select
     offer,
     target,
     outcome_name as outcome,
+    status,
     promised,
     realised,
     {{ uplift.interval('realised', 'standard_error' ~ (' * ' ~ uplift.widening('degrees') if has_clusters else '')) }},

@@ -87,6 +87,7 @@ matched_sides as (
         avg(cast(history.arm = results.arm as int)) as agreement
     from results
     inner join history on results.client_id = history.client_id
+    where results.is_learned
     group by results.campaign, history.period_label, results.is_sent
 ),
 
@@ -135,7 +136,7 @@ select
     {{ uplift.verdict(
         'fail',
         'true',
-        "The campaign \"{campaign}\" is in uplift_results and in the history too: {clients} of its clients are
+        "The campaign \"{campaign}\" has results and is in the history too: {clients} of its clients are
         there in the same arms{if(period = '', '', concat(', in the period ', period))}. It would count twice. Remove it from
         the history or, to only read it out, set uplift_model: latest.",
         '',

@@ -6,7 +6,10 @@ models:
 
   - name: uplift_plan
     description: The settings resolved against the inputs, with each column's role, the offers and the features.
-    config: {post_hook: "{{ uplift.refuse_own_problems() }}"}
+    config:
+      # A Python model can have no `ref` that depends on a var, but its hook can.
+      pre_hook: "{% do ref('uplift_event_features') and ref('uplift_event_outcomes') if uplift.has_events() %}"
+      post_hook: "{{ uplift.refuse_own_problems() }}"
 
   - name: uplift_offers
     description: The offers, each with its arm's number and its send cost.

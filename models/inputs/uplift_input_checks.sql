@@ -1,4 +1,5 @@
-{% set clients = uplift.plan().clients %}
+{% set plan = uplift.plan() %}
+{% set clients = plan.clients %}
 
 with clients as {{ uplift.not_materialized() }} ({{ uplift.input_rows(clients) }}),
 
@@ -88,7 +89,22 @@ from totals
     ) as mismatch
 {% endfor %}
 
-{% if 'results' in uplift.given() %}
+union all
+
+select
+    check_name,
+    subject,
+    'warn' as status,
+    detail
+from ({{ uplift.inline_rows({'check_name': 'string', 'subject': 'string', 'detail': 'string'}, plan.cautions) }}) as cautions
+
+{% if uplift.has_events() %}
+    union all
+
+    select * from {{ ref('uplift_send_checks') }}
+{% endif %}
+
+{% if uplift.has_results() %}
     union all
 
     select * from {{ ref('uplift_result_checks') }}

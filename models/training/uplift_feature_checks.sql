@@ -169,6 +169,8 @@ findings as (
                 then concat('no client converted where it is ', patterns.value_without_converters)
             when
                 patterns.uncommon_converters = patterns.uncommon_rows
+                -- Where clients recur, thousands of values tie for the commonest.
+                and patterns.commonest_rows >= patterns.all_rows - patterns.all_converters
                 and patterns.uncommon_rows * (1 - patterns.all_converters / patterns.all_rows) >= 20
                 then 'only clients who converted have anything but its commonest value'
             when patterns.values_in_control = 1 and patterns.controls_missed >= 15

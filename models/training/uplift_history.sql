@@ -1,5 +1,6 @@
 {% set plan = uplift.plan() %}
-{% set recipe, has_results = plan.recipe, 'results' in uplift.given() %}
+{% set recipe, has_results = plan.recipe, uplift.has_results() %}
+{% set rebuilt = (plan.results or {}).event_features %}
 {% set arms = range(1, recipe.offers | length + 1) | list %}
 
 with past as (
@@ -37,7 +38,11 @@ with past as (
         select
             {% for feature in recipe.features %}
                 {% set field = uplift.json_field('results.features', feature.name | lower) %}
-                {{ "coalesce(" ~ field ~ ", '(missing)')" if feature.is_text else 'try_cast(' ~ field ~ ' as double)' }} as {{ feature.column }},
+                {% if rebuilt and feature.column in rebuilt.columns %}
+                    rebuilt.{{ feature.column }},
+                {% else %}
+                    {{ "coalesce(" ~ field ~ ", '(missing)')" if feature.is_text else 'try_cast(' ~ field ~ ' as double)' }} as {{ feature.column }},
+                {% endif %}
             {% endfor %}
             {% for k in arms %}
                 case
@@ -62,8 +67,11 @@ with past as (
             results.cost
         from {{ ref('uplift_campaign_results') }} as results
         left join explored_offers on results.campaign = explored_offers.campaign
-        -- `uplift_result_checks` refuses the rows that this leaves out.
-        where results.client_id is not null and results.outcome + results.revenue + results.cost + results.arm is not null
+        {% if rebuilt %}
+            left join ({{ uplift.input_rows(rebuilt) }}) as rebuilt on results.campaign = rebuilt.campaign and results.client_id = rebuilt.client_id
+        {% endif %}
+        -- `uplift_result_checks` refuses the incomplete rows.
+        where results.is_learned and results.client_id is not null and results.outcome + results.revenue + results.cost + results.arm is not null
     ),
 {% endif %}
 

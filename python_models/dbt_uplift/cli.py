@@ -42,15 +42,31 @@ def main() -> None:
     command.add_argument(
         "--history", type=Path, metavar="FILE", help="a past campaign, not the demo"
     )
+    command.add_argument(
+        "--events",
+        type=Path,
+        metavar="FILE",
+        nargs="+",
+        action="extend",
+        default=[],
+        help="orders, visits",
+    )
+    command.add_argument("--clients", type=Path, metavar="FILE", help="whom to score")
     arguments = parser.parse_args()
     folder, history = arguments.folder, arguments.history
+    if not history and (arguments.events or arguments.clients):
+        parser.error("--events and --clients need --history")
 
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         sys.exit(f'"{folder}" already holds something. Name a new or empty folder.')
     try:
-        settings = guess_settings(history) if history else {"uplift_demo": True}
+        settings = (
+            guess_settings(history, arguments.events, arguments.clients)
+            if history
+            else {"uplift_demo": True}
+        )
     except UnreadableFile as problem:
-        sys.exit(f'The file "{history}" {problem}')
+        sys.exit(str(problem))
     write_project(folder, settings, GUESS_ADVICE if history else DEMO_ADVICE)
 
     if history:

@@ -2,11 +2,20 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import NamedTuple
 
 
 class Refusal(Exception):
     def __init__(self, *problems: str) -> None:
         super().__init__(*dict.fromkeys(problems))
+
+
+class Caution(NamedTuple):
+    """A warning, for `uplift_checks`."""
+
+    check: str
+    subject: str
+    detail: str
 
 
 def refuse_any(problems: list[str]) -> None:

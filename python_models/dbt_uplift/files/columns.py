@@ -15,6 +15,7 @@ class Columns:
     named: frozenset[str] = frozenset()
     id: str | None = None
     labels: frozenset[str] = frozenset()  # stay text, however they look
+    times: frozenset[str] = frozenset()  # stay instants, if they have offsets
     excluded: frozenset[str] = frozenset()
     reads_all: bool = True
     texts: frozenset[str] = frozenset()  # a trained model knows them as text

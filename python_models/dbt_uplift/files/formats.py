@@ -11,6 +11,7 @@ MISSING = r"""(
     '#n/a', '#div/0!', '#value!', '#ref!', '#num!', '#name?'
 )"""
 
+OFFSET = r":\d\d(\.\d+)? ?(Z|UTC|[-+]\d\d(:?\d\d)?)$"  # at the end of a time
 CURRENCY = r"[$€£¥]?[\s\x{a0}]?"
 SPACES = r" \x{a0}\x{202f}'’"  # noqa: RUF001
 

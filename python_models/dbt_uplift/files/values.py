@@ -1,6 +1,7 @@
 """Giving a text file's columns their types, and writing it as Parquet."""
 
 import glob
+import re
 from itertools import compress
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from duckdb import ConversionException, DuckDBPyConnection, InvalidInputExceptio
 
 from dbt_uplift.files.columns import Columns, UnreadableFile
 from dbt_uplift.files.delimited import Delimited
-from dbt_uplift.files.formats import FORMATS, MISSING, PLAIN, Evidence, choose_format
+from dbt_uplift.files.formats import FORMATS, MISSING, OFFSET, PLAIN, Evidence, choose_format
 from dbt_uplift.sql import identifier, literal
 
 SAMPLE_CELLS = 200_000
@@ -70,6 +71,8 @@ def _typed_columns(
             chosen := choose_format(name, found[cell], found.values(), table.delimiter)
         ):
             value = chosen.cast(f"case when lower({cell}) not in {MISSING} then {cell} end")
+            if name.lower() in columns.times and re.search(OFFSET, found[cell].example):
+                value = f"({value})::timestamptz"
         selected.append(f"{value} as {identifier(name)}")
     return ", ".join(selected)
 

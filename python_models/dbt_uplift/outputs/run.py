@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from dbt_uplift.engine import Engine, Relation
+from dbt_uplift.planning.plan import Pending
 from dbt_uplift.planning.project import Project
 from dbt_uplift.planning.results import Terms
 from dbt_uplift.warehouse import Warehouse
@@ -32,6 +33,7 @@ class Run:
     offers: list[str]
     targets: list[str]  # the last one decides the audience
     terms: dict[str, Terms]  # of each campaign that is read out
+    pending: dict[str | None, str]  # what each other one waits for, as in the plan
 
     @classmethod
     def of(
@@ -60,6 +62,7 @@ class Run:
             offers=recipe["offers"],
             targets=recipe["targets"],
             terms={each.campaign: each for each in terms},
+            pending={each[0]: Pending(*each).until for each in plan["pending"]},
         )
 
     def table(self, model: str) -> Relation:

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 from dbt_uplift.engine import Engine
+from dbt_uplift.planning.clock import Clock
 from dbt_uplift.planning.periods import find_periods
 from dbt_uplift.planning.recipe import Column, Feature, Recipe
+from dbt_uplift.planning.sends import period_of
 from dbt_uplift.planning.settings import Settings
 from dbt_uplift.planning.table import NUMERIC, ROW_NUMBER, Query, Table
 
@@ -28,22 +30,29 @@ class Clients(Query):
     retyped: list[Retyped]
 
 
-def clients_query(engine: Engine, clients: Table, recipe: Recipe, settings: Settings) -> Clients:
+def clients_query(
+    engine: Engine, clients: Table, recipe: Recipe, settings: Settings, clock: Clock
+) -> Clients:
     id = clients.find_id(settings.id)
     eligible = clients.find_optional(settings.eligible, "uplift_eligible")
-    is_history = clients.setting == "history"
-    period = clients.find_optional(settings.period if is_history else None, "uplift_period")
+    period = period_of(clients, settings) if clients.setting == "history" else None
 
     cluster = clients.get(recipe.cluster.name) if recipe.cluster else None
 
     columns, retyped = {}, []
     for feature in recipe.features:
-        column = clients.find(feature.name, "uplift_features")
-        columns[feature.column] = clients.as_feature(column, feature)
+        column = clients.find(feature.source.name, "uplift_features")
+        value = columns[feature.column] = (
+            clock.age(clients, column, clock.as_of)
+            if feature.is_age
+            else clients.as_feature(column, feature)
+        )
         if _sort(column) != _sort(feature.source):
             unreadable = f"unreadable_{feature.column}"
-            columns[unreadable] = _unreadable(clients, column, feature)
-            retyped.append(Retyped(feature.name, _sort(feature.source), _sort(column), unreadable))
+            columns[unreadable] = _unreadable(clients, column, feature, value)
+            retyped.append(
+                Retyped(feature.source.name, _sort(feature.source), _sort(column), unreadable)
+            )
 
     eligibility = clients.as_number(eligible or 1)
     is_filled = f"{clients.as_text(eligible)} is not null" if eligible else "false"
@@ -73,12 +82,12 @@ def _sort(column: Column) -> str:
     return "number" if column.kind in NUMERIC else column.kind
 
 
-def _unreadable(clients: Table, column: Column, feature: Feature) -> str:
+def _unreadable(clients: Table, column: Column, feature: Feature, value: str) -> str:
     """Text may spell a number or a date, and a number may be a code. Nothing else converts."""
     text = clients.as_text(column)
     if feature.is_text:
         is_code = column.kind in ("integer", "fraction", "text")
         return "cast(null as string)" if is_code else text
     if column.kind == "text":
-        return f"case when {clients.as_feature(column, feature)} is null then {text} end"
+        return f"case when {value} is null then {text} end"
     return text

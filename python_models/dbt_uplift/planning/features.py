@@ -1,6 +1,7 @@
 """Which of the history's columns are features, and of what kind."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 from dbt_uplift.planning.recipe import Feature
@@ -22,7 +23,10 @@ def find_features(history: Table, settings: Settings) -> list[Feature]:
         source = history.find(name, "uplift_features", list(KINDS))
         kind: Any = "ordinal" if source.name in orders else FEATURE_KINDS.get(source.kind, "number")
         is_text, levels = kind in ("category", "ordinal"), orders.get(source.name, [])
-        features.append(Feature(source.name, f"f_{position}", source, kind, is_text, levels))
+        feature = Feature(source.name, f"f_{position}", source, kind, is_text, levels)
+        if kind == "date" and settings.sent_at:
+            feature = replace(feature, name=f"{source.name}_days_ago", kind="number", is_age=True)
+        features.append(feature)
     return features
 
 
@@ -32,7 +36,9 @@ def _names(history: Table, settings: Settings) -> list[str]:
     taken = excluded.union(settings.columns_with_a_role())
     free = [name for name in history.names if name.lower() not in taken]
     listed = free if settings.features == "all" else settings.features or []
-    names = sorted({name.lower(): name for name in listed}.values(), key=str.lower)
+    names = sorted(
+        {name.lower(): name for name in [*listed, *history.built]}.values(), key=str.lower
+    )
     names = [name for name in names if name.lower() not in excluded]
 
     if not names:

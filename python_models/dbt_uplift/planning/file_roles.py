@@ -27,6 +27,7 @@ def file_columns(settings: Settings, texts: frozenset[str]) -> Columns:
         labels=frozenset(
             name.lower() for name in (settings.treatment, settings.cluster, "campaign") if name
         ),
+        times=frozenset([settings.sent_at.lower()] if settings.sent_at else []),
         excluded=frozenset(map(str.lower, settings.exclude)),
         reads_all=settings.features == "all",
         texts=texts.difference(roles),

@@ -6,13 +6,15 @@ from typing import Any
 from dbt_uplift.engine import Engine
 from dbt_uplift.planning.amounts import row_amounts
 from dbt_uplift.planning.arms import Arms, by_offer, find_arms, find_label
+from dbt_uplift.planning.clock import Clock
 from dbt_uplift.planning.clusters import degrees_of_freedom
 from dbt_uplift.planning.features import find_features
 from dbt_uplift.planning.goal import goal_problems
 from dbt_uplift.planning.periods import Periods
 from dbt_uplift.planning.recipe import Amount, Column, Recipe
+from dbt_uplift.planning.sends import period_of
 from dbt_uplift.planning.settings import Settings, of_stages
-from dbt_uplift.planning.table import NUMERIC, Query, Table
+from dbt_uplift.planning.table import NUMERIC, SEND_TIME, Query, Table
 from dbt_uplift.refusal import refuse_any
 
 
@@ -21,13 +23,14 @@ def make_recipe(engine: Engine, history: Table, settings: Settings) -> Recipe:
     id = history.find_id(settings.id)
     treatment = history.find(settings.treatment or "", "uplift_treatment")
     outcome = history.find(settings.outcome or "", "uplift_outcome")
-    period = history.find_optional(settings.period, "uplift_period")
+    period = period_of(history, settings)
     split = history.find_optional(settings.split, "uplift_split")
     cluster = history.find_optional(settings.cluster, "uplift_cluster")
     weight = history.find_optional(settings.weight, "uplift_weight")
     compare = [history.find(name, "uplift_compare", NUMERIC) for name in settings.compare]
     features = find_features(history, settings)
-    allow = [history.find(name, "uplift_allow").name for name in settings.allow]
+    columns = [name for name in settings.allow if name.lower() not in (settings.events or {})]
+    allow = [history.find(name, "uplift_allow").name for name in columns]
     has_revenue = settings.revenue is not None
     revenue = history.find_amount(
         1 if settings.revenue is None else settings.revenue, "uplift_revenue"
@@ -59,7 +62,7 @@ def make_recipe(engine: Engine, history: Table, settings: Settings) -> Recipe:
         is_conversion=arms.is_conversion,
         has_revenue=has_revenue,
         has_money=has_revenue or any([*cost, control_cost]),
-        clients_recur=bool(settings.period or settings.results or cluster),
+        clients_recur=bool(period or settings.results or cluster),
         settings=of_stages(asdict(settings), "training", "remembered"),
         goal=settings.goal,
         cost_is=settings.cost_is,
@@ -119,10 +122,17 @@ class History(Query):
     is_dated: bool  # then frozen campaigns take their place in time among its periods
 
 
-def history_query(history: Table, recipe: Recipe, periods: Periods, has_results: bool) -> History:
+def history_query(
+    history: Table, recipe: Recipe, periods: Periods, has_results: bool, clock: Clock
+) -> History:
     arms = {name: str(arm) for arm, name in enumerate([recipe.control, *recipe.offers])}
     arm = history.by_label(history.as_text(recipe.treatment), arms)
-    columns = {each.column: history.as_feature(each.source, each) for each in recipe.features}
+    columns = {
+        each.column: clock.age(history, each.source, SEND_TIME)
+        if each.is_age
+        else history.as_feature(each.source, each)
+        for each in recipe.features
+    }
     for prefix, amounts in (("logged", recipe.propensity), ("truth", recipe.true_effect)):
         for number, amount in enumerate(amounts or [None] * len(recipe.offers), start=1):
             sign = f"{recipe.sign} * " if prefix == "truth" else ""

@@ -2,31 +2,37 @@
 
 from dataclasses import asdict, dataclass, replace
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 from dbt_uplift.engine import Engine, fetch
 from dbt_uplift.planning.arms import by_offer
+from dbt_uplift.planning.built import Built
 from dbt_uplift.planning.clients import Clients, clients_query
-from dbt_uplift.planning.file_roles import (
-    file_columns,
-    result_columns,
-    texts_of_model,
-    texts_of_table,
-)
+from dbt_uplift.planning.context import Context
 from dbt_uplift.planning.history import History, history_query, make_recipe
-from dbt_uplift.planning.inputs import Inputs, fingerprint
+from dbt_uplift.planning.inputs import fingerprint
 from dbt_uplift.planning.periods import Periods, find_periods, score_period
 from dbt_uplift.planning.project import Project
-from dbt_uplift.planning.recipe import Recipe
-from dbt_uplift.planning.registry import Frozen, Registry, check_same_training
+from dbt_uplift.planning.recipe import Column, Recipe
+from dbt_uplift.planning.registry import Frozen
 from dbt_uplift.planning.results import Results, results_query
+from dbt_uplift.planning.sends import dates_after_sending
 from dbt_uplift.planning.settings import Settings, of_stages
 from dbt_uplift.planning.signs import unnamed_design
-from dbt_uplift.refusal import refuse_any
+from dbt_uplift.refusal import Caution, refuse_any
 from dbt_uplift.warehouse import Warehouse
 
 MOST_ROWS_JUDGED_WHOLE = 100_000
 FEW_CLUSTERS = 400
+
+
+class Pending(NamedTuple):
+    """A campaign that has a window, while it has no results."""
+
+    campaign: str | None  # None stands for those that are frozen from this plan
+    outcome: str
+    has_revenue: bool
+    until: str
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,11 @@ class Plan:
     clients: Clients
     results: Results | None
     send_cost: list[float]  # by offer
+    sent_at: str | None  # of a campaign that is frozen from this plan; None is the freezing
+    window_days: int | None
+    too_late_to_freeze: str | None
+    pending: list[Pending]
+    cautions: list[Caution]
     # What a run of the targeting alone must find unchanged.
     scoring_settings: dict[str, Any]
     client_files: list[str]
@@ -50,7 +61,7 @@ class Plan:
             "offers": list(zip(count(1), recipe.offers, self.send_cost, strict=False)),
             "targets": [(name, name == recipe.targets[-1], *outcome) for name in recipe.targets],
             "feature_names": [
-                (feature.column, feature.name, feature.kind, feature.name in recipe.allow)
+                (feature.column, feature.name, feature.kind, feature.source.name in recipe.allow)
                 for feature in recipe.features
             ],
             "rankers": _rankers(recipe),
@@ -71,59 +82,73 @@ def scoring_settings(project: Project) -> dict[str, Any]:
     return of_stages(project.given(), "training", "remembered", "scoring")
 
 
-def make_plan(engine: Engine, project: Project, warehouse: Warehouse) -> Plan:
-    settings, registry = project.settings(), Registry(engine, project)
-    model_id = stored = None
-    if not project.trains:
-        model_id = registry.model_named(str(settings.model))
-        stored = registry.recipe(model_id)
-        check_same_training(project.given(), model_id, stored)
-        remembered = stored.settings | project.given()
-        settings = replace(Settings(**remembered), features=[f.name for f in stored.features])
-    campaigns = registry.campaigns() if settings.results else {}
-    frozen = {name: registry.recipe(each.model_id) for name, each in campaigns.items()}
-    frozen_at = {name: each.days for name, each in campaigns.items()}
+def make_plan(engine: Engine, project: Project, warehouse: Warehouse, built: Built | None) -> Plan:
+    context = Context.of(engine, project, warehouse)
+    context = built.resume(context) if built else context
+    settings, clock, problems = context.settings, context.clock, context.inputs.problems
+    history, clients, given_results, files = built.open(context) if built else context.open()
 
-    problems: list[str] = []
-    inputs = Inputs(engine, warehouse, project.inputs, problems)
-    history = inputs.open("history", file_columns(settings, texts_of_model(stored)))
-    texts = texts_of_model(stored) if stored else texts_of_table(history)
-    clients = inputs.open("clients", file_columns(settings, texts)) or history
-    results = inputs.open("results", result_columns(settings, frozen))
-    refuse_any(problems)
-    assert clients
-
-    recipe = stored or make_recipe(engine, history or clients, settings)
-    send_cost = by_offer(settings.send_cost, "send_cost", recipe.offers, problems)
-    to_score = clients_query(engine, clients, recipe, settings)
-    training = None if stored else recipe
-    outcomes = (
-        results_query(engine, results, frozen, frozen_at, training, settings) if results else None
+    recipe = context.stored or _with_events(
+        make_recipe(engine, history or clients, settings), built
     )
+    send_cost = by_offer(settings.send_cost, "send_cost", recipe.offers, problems)
+    to_score = clients_query(engine, clients, recipe, settings, clock)
+    training = None if context.stored else recipe
+    results = None
+    if given_results or built:
+        results = results_query(context, given_results, built, training)
     refuse_any(problems)
 
     past = None
     if history and training:
         periods = find_periods(engine, history, recipe.period)
         (size,) = fetch(engine, f"select count(*) as n from {history.source}")
-        learned = (
-            {each.campaign: campaigns[each.campaign] for each in outcomes.terms} if outcomes else {}
-        )
+        terms = [each for each in results.terms if each.is_learned] if results else []
+        learned = {each.campaign: context.campaigns[each.campaign] for each in terms}
         recipe = _completed(recipe, size["n"], periods, learned, settings)
-        past = history_query(history, recipe, periods, bool(results))
+        past = history_query(history, recipe, periods, bool(results), clock)
+        refuse_any(dates_after_sending(engine, history, recipe, clock))
         refuse_any(unnamed_design(engine, history, past, size["n"], recipe, settings))
-    files = list(map(str, inputs.files.get(clients.setting, [])))
     return Plan(
         recipe=recipe,
-        stored_model=model_id,
+        stored_model=context.model_id,
         history=past,
         clients=to_score,
-        results=outcomes,
+        results=results,
         send_cost=send_cost,
+        sent_at=clock.next_send.isoformat() if settings.as_of else None,
+        window_days=settings.window_days if recipe.measures else None,
+        too_late_to_freeze=built.too_late_to_freeze if built else None,
+        pending=_pending(context, built, recipe) if built else [],
+        cautions=context.cautions,
         scoring_settings=scoring_settings(project),
         client_files=files,
         client_fingerprint=fingerprint(engine, to_score, files),
     )
+
+
+def _with_events(recipe: Recipe, built: Built | None) -> Recipe:
+    if not built:
+        return recipe
+    # What events record was really spent, in the control too.
+    is_paid = all(isinstance(c, Column) and c.name in built.measures for c in recipe.cost)
+    return replace(
+        recipe,
+        feeds=built.feeds,
+        measures=built.measures,
+        cost_is=recipe.cost_is or ("paid" if is_paid else None),
+        allow=[*recipe.allow, *built.features],  # they cannot hold what came after a send
+    )
+
+
+def _pending(context: Context, built: Built, recipe: Recipe) -> list[Pending]:
+    waiting = [
+        (None, recipe, built.next_waits_until),
+        *((name, context.frozen[name], until) for name, until in built.waiting.items()),
+    ]
+    return [
+        Pending(name, each.outcome.name, each.has_revenue, until) for name, each, until in waiting
+    ]
 
 
 def _completed(

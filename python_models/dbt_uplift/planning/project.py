@@ -7,7 +7,7 @@ from typing import Any, Self, TypedDict
 import yaml
 
 from dbt_uplift import __version__
-from dbt_uplift.planning.settings import DEMO, Settings, well_formed
+from dbt_uplift.planning.settings import DEMO, SHOP, Settings, well_formed
 from dbt_uplift.refusal import Refusal, refuse_any
 
 REQUIRED_TO_TRAIN = {
@@ -64,7 +64,7 @@ class Project:
         raw = json.loads(json.dumps(yaml.safe_load(self.vars), default=str))
         problems: list[str] = []
         given = well_formed(raw, problems)
-        present = {*raw, *self.inputs, *(DEMO if self.is_demo else ())}
+        present = {*raw, *self.inputs, *self._demo(raw)}
         if self.trains:
             problems += [
                 f"uplift_{name} is missing. Set it to {meaning}."
@@ -87,7 +87,13 @@ class Project:
         return given
 
     def settings(self) -> Settings:
-        return Settings(**(DEMO if self.is_demo else {}) | self.given())
+        given = self.given()
+        return Settings(**self._demo(given) | given)
+
+    def _demo(self, given: dict[str, Any]) -> dict[str, Any]:
+        if not self.is_demo:
+            return {}
+        return SHOP if given.get("demo") == "shop" else DEMO
 
 
 def _unknown_learners(settings: Settings) -> list[str]:

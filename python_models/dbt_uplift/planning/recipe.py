@@ -1,7 +1,7 @@
 """What a model was trained from. It is stored in `uplift_models.settings`, so names are format."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, Self
 
 
@@ -23,6 +23,19 @@ class Feature:
     kind: Literal["number", "date", "category", "ordinal"]
     is_text: bool
     levels: list[str]  # of an ordinal, in order
+    is_age: bool = False  # a date, read as the days from it to the send
+
+
+@dataclass(frozen=True)
+class FeedFeatures:
+    """What is built from one input of events."""
+
+    name: str
+    windows: list[int]  # in days, rising
+    reach: int  # the days that the events went back before every send
+    amounts: list[str]
+    levels: dict[str, list[str]]  # the commonest of each category
+    is_built_in: bool = False  # the client's earlier sends
 
 
 @dataclass(frozen=True)
@@ -58,6 +71,8 @@ class Recipe:
     judges_every_row: bool = False  # by outer folds, and not one held-out part
     score_period: str | None = None  # its label; None pools the periods
     periods: Literal["one", "ordered", "unordered"] | None = None
+    feeds: list[FeedFeatures] = field(default_factory=list)
+    measures: list[str] = field(default_factory=list)  # the amounts that are events in the window
 
     def dumps(self) -> str:
         return json.dumps(asdict(self), sort_keys=True)
@@ -70,6 +85,8 @@ class Recipe:
                     return [typed(item) for item in value]
                 case {"source": source}:
                     return Feature(**value | {"source": Column(**source)})
+                case {"windows": _}:
+                    return FeedFeatures(**value)
                 case {"sql": _}:
                     return Column(**value)
             return value
@@ -86,6 +103,10 @@ class Recipe:
     def offset(self) -> int:
         """Models raise offset + sign * outcome. Doing that again gives the outcome back."""
         return int(self.goal == "decrease" and self.is_conversion)
+
+    @property
+    def is_measured_by_events(self) -> bool:
+        return set(self.amount_names) <= set(self.measures)
 
     @property
     def amount_names(self) -> list[str]:

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from dbt_uplift.engine import Engine, fetch
@@ -18,7 +19,13 @@ FORMAT = 2  # of a row of `uplift_models`
 class Frozen:
     model_id: str
     rows: int  # that can be learned from
-    days: float  # since 1970, when it was frozen
+    days: float  # since 1970, when it goes out
+    window_days: int | None
+
+    @property
+    def sent_at(self) -> datetime:
+        # Days in double precision are exact to the millisecond, but not to the microsecond.
+        return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(milliseconds=round(self.days * 864e5))
 
 
 @dataclass(frozen=True)
@@ -50,14 +57,21 @@ class Registry:
         return Recipe.loads(rows[0]["settings"])
 
     def campaigns(self) -> dict[str, Frozen]:
-        days = self.engine.dialect.epoch_days.format("min(assigned_at)")
+        table = self.project.nodes["uplift_assignments"]["stored"]
+        # An earlier release's table gains these columns only later in the run.
+        is_timed = table and "sent_at" in self.engine.query(f"select * from {table}").columns
+        sent_at, window = ("sent_at", "window_days") if is_timed else ("null", "null")
+        days = self.engine.dialect.epoch_days.format(f"min(coalesce({sent_at}, assigned_at))")
         rows = self._read(
             "uplift_assignments",
-            f"campaign, min(model_id) as model_id, {days} as days,"
-            " count(if(propensity > 0, 1, null)) as size",
+            f"campaign, min(model_id) as model_id, count(if(propensity > 0, 1, null)) as size,"
+            f" {days} as days, min(cast({window} as int)) as window_days",
             "group by campaign order by campaign",
         )
-        return {row["campaign"]: Frozen(row["model_id"], row["size"], row["days"]) for row in rows}
+        return {
+            row["campaign"]: Frozen(row["model_id"], row["size"], row["days"], row["window_days"])
+            for row in rows
+        }
 
     def _newest_first(self) -> list[str]:
         """Training a stored model again adds no row, but it renews the evidence."""

@@ -1,14 +1,18 @@
 """The results of frozen campaigns: read out in each one's own terms, and learned from in ours."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from dbt_uplift.engine import Engine, fetch
+from dbt_uplift.engine import fetch
 from dbt_uplift.planning.amounts import row_amounts
-from dbt_uplift.planning.recipe import Amount, Column, Recipe
-from dbt_uplift.planning.settings import Settings
+from dbt_uplift.planning.built import Built
+from dbt_uplift.planning.context import Context
+from dbt_uplift.planning.recipe import Amount, Column, Feature, Recipe
 from dbt_uplift.planning.table import Query, Table
-from dbt_uplift.refusal import Refusal, refuse_any
+from dbt_uplift.refusal import Caution, Refusal, refuse_any
+
+NO_AMOUNTS = dict.fromkeys(["outcome", "revenue", "cost"], "0e0") | {"is_cost_in_doubt": "false"}
 
 
 class Terms(NamedTuple):
@@ -21,76 +25,82 @@ class Terms(NamedTuple):
     sign: int  # -1 to lower the outcome
     has_clusters: bool
     frozen_at: float  # in days since 1970
+    is_learned: bool
 
 
 @dataclass(frozen=True)
-class Results(Query):
+class Results:
+    parts: list[Query]  # uplift_results and the events, in the same columns
     terms: list[Terms]
     has_clusters: bool
     # SQL over `results` and `assignments` for the offer's arm, and the row's amounts.
     as_frozen: dict[str, str]
     as_trained: dict[str, str]
+    event_features: Query | None  # built again, as this training defines them
+
+
+@dataclass(frozen=True)
+class Part:
+    table: Table
+    campaigns: list[str]
+    columns: dict[str, str]
+    is_of_events: bool = False
 
 
 def results_query(
-    engine: Engine,
-    results: Table,
-    frozen: dict[str, Recipe],
-    frozen_at: dict[str, float],
-    training: Recipe | None,
-    settings: Settings,
+    context: Context, given: Table | None, built: Built | None, training: Recipe | None
 ) -> Results:
-    campaign = _campaign(results, frozen)
-    named = fetch(engine, f"select distinct {campaign} as name from {results.source}")
-    if not named:
-        raise Refusal("uplift_results is empty: it has no row under its header. Export it again.")
-    recipes = {name: recipe for name, recipe in frozen.items() if {"name": name} in named}
-    if not recipes:
-        raise Refusal(
-            f'uplift_results names no frozen campaign: it has "{named[0]["name"]}", and the '
-            f"frozen ones are {', '.join(frozen)}."
-        )
-
-    has_own_id = settings.id and (results.get(settings.id) or not results.get("client_id"))
-    id = results.find(settings.id if settings.id and has_own_id else "client_id", "uplift_id")
-    columns = {"campaign": campaign, "client_id": results.as_text(id)}
-
+    settings, frozen = context.settings, context.frozen
+    parts = [_given_part(context, given)] if given else []
+    if built:
+        parts.append(_events_part(context, built, parts[0].campaigns if given else []))
+    part_of = {name: part for part in parts for name in part.campaigns}
     read_as: dict[str, str] = {}
 
-    def read(amount: Amount, needed_by: str) -> str:
+    def read(amount: Amount, part: Part, needed_by: str) -> str:
         if not isinstance(amount, Column):
-            return results.as_number(amount)
-        value = results.as_number(results.find(amount.name, needed_by))
-        name = read_as.setdefault(value, f"amount_{len(read_as)}")
-        columns[name] = value
+            return part.table.as_number(amount)
+        name = read_as.setdefault(amount.name.lower(), f"amount_{len(read_as)}")
+        part.columns[name] = part.table.as_number(part.table.find(amount.name, needed_by))
         return f"results.{name}"
 
-    def amounts(recipe: Recipe, needed_by: str) -> dict[str, str]:
+    def amounts(recipe: Recipe, part: Part, needed_by: str) -> dict[str, str]:
         def read_or_zero(amount: Amount) -> str:
-            value = read(amount, needed_by)
+            value = read(amount, part, needed_by)
             is_zero = settings.absent_as_zero and amount == recipe.outcome
             return f"if(results.client_id is null, 0e0, {value})" if is_zero else value
 
         arms = {offer: str(arm) for arm, offer in enumerate(recipe.offers, start=1)}
-        offer_arm = results.by_label("assignments.offer", arms)
+        offer_arm = part.table.by_label("assignments.offer", arms)
         arm, cost_is = (
             f"if(assignments.is_sent, {offer_arm}, 0)",
             recipe.cost_is or settings.cost_is,
         )
         return row_amounts(recipe, arm, read_or_zero, cost_is) | {"offer_arm": offer_arm}
 
-    own = {
-        name: amounts(recipe, f'The campaign "{name}" is read out as it was frozen, so it')
-        for name, recipe in recipes.items()
-    }
-    as_frozen = {
-        key: results.by_label("assignments.campaign", {name: own[name][key] for name in own})
-        for key in next(iter(own.values()))
-    }
-    as_trained = amounts(training, "Training") if training else as_frozen
-    for name, recipe in recipes.items():
-        results.problems.extend(_unfrozen_features(name, recipe, training) if training else ())
-    refuse_any(results.problems)
+    def by_campaign(of: Callable[[str], dict[str, str]]) -> dict[str, str]:
+        own = {name: of(name) for name in part_of}
+        nothing = NO_AMOUNTS | {"offer_arm": "0"}
+        if not own:
+            return nothing
+        return {
+            key: parts[0].table.by_label("assignments.campaign", {n: own[n][key] for n in own})
+            for key in nothing
+        }
+
+    def in_own_terms(name: str) -> dict[str, str]:
+        needed_by = f'The campaign "{name}" is read out as it was frozen, so it'
+        return amounts(frozen[name], part_of[name], needed_by)
+
+    def in_ours(name: str) -> dict[str, str]:
+        if training and name in learned:
+            return amounts(training, part_of[name], "Training")
+        return in_own_terms(name) | NO_AMOUNTS
+
+    learned = [n for n in part_of if training and _is_fit(context, n, part_of[n], training, built)]
+    as_frozen, as_trained = by_campaign(in_own_terms), by_campaign(in_ours)
+    refuse_any(context.inputs.problems)
+
     terms = [
         Terms(
             name,
@@ -99,12 +109,54 @@ def results_query(
             recipe.has_revenue,
             recipe.sign,
             recipe.cluster is not None,
-            frozen_at[name],
+            context.campaigns[name].days,
+            name in learned,
         )
-        for name, recipe in recipes.items()
+        for name, recipe in frozen.items()
+        if name in part_of
     ]
+    columns = dict.fromkeys(["campaign", "client_id", *read_as.values()], "cast(null as double)")
+    queries = [Query(part.table.source, columns | part.columns) for part in parts]
+    event_features = None
+    if built and training and learned:
+        table = parts[-1].table
+        features = {
+            each.column: table.as_number(each.source)
+            for each in training.features
+            if each.name in built.features
+        }
+        event_features = Query(
+            built.frozen, {"campaign": "campaign", "client_id": "client_id"} | features
+        )
     has_clusters = any(each.has_clusters for each in terms)
-    return Results(results.source, columns, terms, has_clusters, as_frozen, as_trained)
+    return Results(queries, terms, has_clusters, as_frozen, as_trained, event_features)
+
+
+def _given_part(context: Context, results: Table) -> Part:
+    frozen, own_id = context.frozen, context.settings.id
+    campaign = _campaign(results, frozen)
+    named = fetch(context.engine, f"select distinct {campaign} as name from {results.source}")
+    if not named:
+        raise Refusal("uplift_results is empty: it has no row under its header. Export it again.")
+    campaigns = [name for name in frozen if {"name": name} in named]
+    if not campaigns:
+        raise Refusal(
+            f'uplift_results names no frozen campaign: it has "{named[0]["name"]}", and the '
+            f"frozen ones are {', '.join(frozen)}."
+        )
+    has_own_id = own_id and (results.get(own_id) or not results.get("client_id"))
+    id = results.find(own_id if own_id and has_own_id else "client_id", "uplift_id")
+    return Part(results, campaigns, {"campaign": campaign, "client_id": results.as_text(id)})
+
+
+def _events_part(context: Context, built: Built, given: list[str]) -> Part:
+    """Results that the user gives for a campaign win over the events."""
+    campaigns = [name for name in context.frozen if name not in [*built.waiting, *given]]
+    table = built.table(context, "events", built.frozen)
+    names = ", ".join(map(table.dialect.literal, campaigns))
+    rows = f"select * from {built.frozen} where {f'campaign in ({names})' if names else 'false'}"
+    columns = {"campaign": "campaign", "client_id": "client_id"}
+    return Part(replace(table, source=f"({rows}) as covered"), campaigns, columns, True)
 
 
 def _campaign(results: Table, frozen: dict[str, Recipe]) -> str:
@@ -122,15 +174,42 @@ def _campaign(results: Table, frozen: dict[str, Recipe]) -> str:
     return results.dialect.literal(next(iter(frozen)))
 
 
-def _unfrozen_features(campaign: str, frozen: Recipe, training: Recipe) -> list[str]:
+def _is_fit(context: Context, name: str, part: Part, training: Recipe, built: Built | None) -> bool:
+    """To be learned from. What the events read out cannot be taken back, so that only warns."""
+    frozen = context.frozen[name]
+    unfrozen = _unfrozen_features(frozen, training, built.features if built else [])
+    reason = built.unfit.get(name) if built else None
+    if not part.is_of_events:
+        part.table.problems.extend(
+            f'{fault} with the campaign "{name}", so its rows cannot be trained on. Leave the '
+            "feature out; or move the campaign from uplift_results to the history, with the "
+            "feature as it was then; or only read it out, with uplift_model: latest."
+            for fault in unfrozen
+        )
+    elif unfrozen:
+        reason = f"t{unfrozen[0][1:]} with it"
+    elif not training.is_measured_by_events:
+        reason = "not all of this training's amounts are events"
+    elif not set(frozen.offers) <= set(training.offers):
+        reason = "the history lacks one of its offers"
+    elif training.cluster and not frozen.cluster:
+        reason = "it was frozen without clusters"
+    if reason:
+        detail = f'The campaign "{name}" is read out, but not learned from: {reason}.'
+        context.cautions.append(Caution("learned_from", name, detail))
+    return not reason
+
+
+def _unfrozen_features(frozen: Recipe, training: Recipe, rebuilt: list[str]) -> list[str]:
     """Such a feature would be missing on exactly the newest rows, which the scores follow most."""
-    kept = {each.name.lower(): (each.is_text, each.kind == "date") for each in frozen.features}
+
+    def sort(feature: Feature) -> tuple[bool, bool]:
+        return feature.is_text, feature.kind == "date"
+
+    kept = {each.name.lower(): sort(each) for each in frozen.features}
     return [
         f'The feature "{each.name}" was '
         + ("frozen as another type" if each.name.lower() in kept else "not frozen")
-        + f' with the campaign "{campaign}", so its rows cannot be trained on. Leave the feature '
-        "out; or move the campaign from uplift_results to the history, with the feature as it was "
-        "then; or only read it out, with uplift_model: latest."
         for each in training.features
-        if kept.get(each.name.lower()) != (each.is_text, each.kind == "date")
+        if kept.get(each.name.lower()) != sort(each) and each.name not in rebuilt
     ]

@@ -1,9 +1,12 @@
 """Every setting, without its `uplift_` prefix: the form that it takes, and its default."""
 
 import json
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
+from datetime import datetime
 from typing import Any, Literal
+from zoneinfo import ZoneInfo
 
 from dbt_uplift.refusal import nearest
 
@@ -43,6 +46,27 @@ def _are_orders(value: Any) -> bool:
     return isinstance(value, dict) and all(isinstance(item, list) for item in value.values())
 
 
+def _parses(read: Callable[[str], Any]) -> Callable[[Any], bool]:
+    def fits(value: Any) -> bool:
+        try:
+            return isinstance(value, str) and bool(read(value))
+        except (ValueError, KeyError, OSError):
+            return False
+
+    return fits
+
+
+def _are_feeds(value: Any) -> bool:
+    forms = {"input": INPUT, "id": NAME, "at": NAME, "amounts": NAMES, "categories": NAMES}
+    return isinstance(value, dict) and all(
+        re.fullmatch(r"[a-z][a-z0-9_]*", name)
+        and isinstance(feed, dict)
+        and {"input", "at"} <= feed.keys() <= forms.keys()
+        and all(forms[key].fits(item) for key, item in feed.items())
+        for name, feed in value.items()
+    )
+
+
 QUOTE = "(put quotes around one that YAML reads as a number or as yes or no)"
 INPUT = Form(
     lambda value: _is_text(value) or (_are_texts(value) and len(value) == 2),
@@ -61,6 +85,15 @@ SHARE = Form(
     lambda value: _is_number(value) and value < 1, "a share from 0 to below 1, such as 0.1"
 )
 FLAG = Form(lambda value: isinstance(value, bool), "true or false")
+DAYS = Form(lambda value: COUNT.fits(value) and 1 <= value <= 3650, "whole days, from 1 to 3650")
+TIME = Form(_parses(datetime.fromisoformat), "a time such as 2026-01-31 or 2026-01-31 10:00+01:00")
+ZONE = Form(_parses(ZoneInfo), "a time zone such as Europe/Berlin")
+FEEDS = Form(
+    _are_feeds,
+    "a map such as {orders: {input: shop_orders, at: ordered_at}}, with names in lower case. "
+    "Each has input and at, and may have id, amounts and categories",
+)
+DEMOS = Form(lambda value: FLAG.fits(value) or value == "shop", "true, false or shop")
 
 # What a change of the setting takes. A model keeps its "remembered" ones until others are given.
 Stage = Literal["training", "remembered", "scoring", "targeting"]
@@ -81,6 +114,11 @@ class Settings:
     results: Input | None = setting(INPUT, "scoring")
     id: str | None = setting(NAME, "remembered")
     period: str | None = setting(NAME, "remembered")
+    events: dict[str, dict[str, Any]] | None = setting(FEEDS, "scoring")
+    sent_at: str | None = setting(NAME, "remembered")
+    as_of: str | None = setting(TIME, "scoring")
+    window_days: int | None = setting(DAYS, "training")
+    time_zone: str | None = setting(ZONE, "remembered")
     score_period: Label | None = setting(LABEL, "training")
     cluster: str | None = setting(NAME, "training")
     weight: str | None = setting(NAME, "training")
@@ -115,18 +153,25 @@ class Settings:
     output: str | None = setting(NAME, "targeting")
     parquet: bool = setting(FLAG, "targeting", False)
     # The demo's models read these themselves.
-    demo: bool | None = setting(FLAG, "scoring")
+    demo: bool | str | None = setting(DEMOS, "scoring")
     demo_rows: int | None = setting(COUNT, "scoring")
     demo_clients: int | None = setting(COUNT, "scoring")
     demo_seed: int | None = setting(COUNT, "scoring")
     demo_assignment: str | None = setting(one_of("targeted", "randomised"), "scoring")
 
+    def measured(self) -> list[str]:
+        """What is known only after sending: columns of the history, or events in the window."""
+        return _names([self.outcome, self.revenue, self.cost])
+
     def columns_with_a_role(self) -> list[str]:
-        roles = [self.id, self.period, self.treatment, self.outcome, self.revenue, self.cost]
-        roles += [self.propensity, self.split, self.true_effect, self.eligible, *self.compare]
-        roles += [self.cluster, self.weight]
-        values = (role.values() if isinstance(role, dict) else [role] for role in roles)
-        return [name.lower() for names in values for name in names if isinstance(name, str)]
+        roles = [self.id, self.period, self.treatment, self.propensity, self.split, self.sent_at]
+        roles += [self.true_effect, self.eligible, self.cluster, self.weight, *self.compare]
+        return [*self.measured(), *_names(roles)]
+
+
+def _names(roles: list[Any]) -> list[str]:
+    values = (role.values() if isinstance(role, dict) else [role] for role in roles)
+    return [name.lower() for names in values for name in names if isinstance(name, str)]
 
 
 FORMS: dict[str, Form] = {each.name: each.metadata["form"] for each in fields(Settings)}
@@ -144,6 +189,23 @@ DEMO = {
     "revenue": "revenue",
     "cost": "voucher_cost",
     "true_effect": "true_uplift",
+}
+
+
+SHOP = {
+    "id": "customer_id",
+    "treatment": "offer",
+    "control": "none",
+    "sent_at": "sent_at",
+    "as_of": "2026-07-07 10:00:00",
+    "events": {
+        "orders": {"at": "ordered_at", "amounts": ["margin"], "categories": ["department"]},
+        "visits": {"at": "visited_at"},
+    },
+    "outcome": "orders",
+    "window_days": 14,
+    "revenue": "orders.margin",
+    "cost": "orders.discount",
 }
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from dbt_uplift.engine import Engine
 from dbt_uplift.planning import settings
@@ -11,6 +11,7 @@ from dbt_uplift.refusal import nearest
 from dbt_uplift.sql import Dialect, number
 
 ROW_NUMBER = "uplift_row_number"
+SEND_TIME, SEND_DAY, IS_SENT = "uplift_send_time", "uplift_send_day", "uplift_is_sent"
 KINDS = {
     "integer": r"u?(tiny|small|big|huge)?int(eger)?|long|bignum",
     "fraction": r"(double|float|real|decimal|numeric)[^\[]*",
@@ -34,11 +35,12 @@ class Query:
 class Table:
     """Looking for a column that is absent or unfit adds to `problems`, so all are told at once."""
 
-    setting: str  # history, clients or results
+    setting: str  # history, clients, results or events.<name>
     source: str  # SQL that can follow `from`
     types: dict[str, str]
     dialect: Dialect
     problems: list[str]
+    built: list[str] = field(default_factory=list)  # the features that events added
 
     @classmethod
     def of(cls, engine: Engine, setting: str, source: str, problems: list[str]) -> "Table":
@@ -48,7 +50,9 @@ class Table:
 
     @property
     def names(self) -> list[str]:
-        return [name for name in self.types if name != ROW_NUMBER]
+        """The user's own."""
+        added = {ROW_NUMBER, SEND_TIME, SEND_DAY, IS_SENT, *self.built}
+        return [name for name in self.types if name not in added]
 
     def get(self, name: str) -> Column | None:
         """The column of that name, in any letter case."""
@@ -63,7 +67,7 @@ class Table:
         if column is None:
             self.problems.append(
                 f'{needed_by} needs the column "{name}", which uplift_{self.setting} lacks. '
-                f'Did you mean "{nearest(name, self.names)}"?'
+                f'Did you mean "{nearest(name, [*self.names, *self.built])}"?'
             )
         elif kinds and column.kind not in kinds:
             self.problems.append(

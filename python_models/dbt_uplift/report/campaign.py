@@ -13,6 +13,9 @@ def campaign_notes(findings: Findings) -> list[str]:
             f" {counted(totals['frozen_sent'], 'client')} to send to and"
             f" {count(totals['frozen_holdout'])} in the holdout."
         )
+    for name in findings.pending:
+        until = findings.run.pending.get(name) or findings.run.pending[None]
+        notes.append(f"The read-out of “{label(name)}” is pending until {until}.")
     if totals["explored"]:
         notes.append(
             f"Exploration {'would send' if campaign is None else 'sends'} a random offer to"

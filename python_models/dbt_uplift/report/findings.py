@@ -33,6 +33,7 @@ class Findings:
     passed_checks: Rows
     warnings: Rows
     readout: Rows
+    pending: list[str]  # campaigns
 
     @classmethod
     def of(cls, run: Run, totals: Row) -> "Findings":
@@ -42,6 +43,7 @@ class Findings:
         drivers = read(run, "drivers", "-importance", "feature")
         drift = read(run, "drift", "-has_drifted", "-psi", "feature")
         checks = read(run, "checks", "check_name", "subject", "detail")
+        readout = read(run, "readout", "campaign", "offer", "-target")
         return cls(
             run=run,
             totals=totals,
@@ -61,7 +63,8 @@ class Findings:
             drift=[row for row in drift if row["psi"] is not None][:LISTED_FEATURES],
             passed_checks=where(checks, status="pass"),
             warnings=where(checks, status="warn"),
-            readout=read(run, "readout", "campaign", "offer", "-target"),
+            readout=where(readout, status="final"),
+            pending=sorted({row["campaign"] for row in where(readout, status="pending")}),
         )
 
     @property

@@ -32,7 +32,7 @@ def caps(engine: Engine, given: Relation, plan_row: Relation, finished: Relation
                     f'The holdout and exploration are drawn by "{cluster["name"]}", which '
                     "uplift_clients lacks. Add it."
                 )
-        freezes = _freezes(Registry(engine, project), settings)
+        freezes = _freezes(Registry(engine, project), settings, plan["too_late_to_freeze"])
 
         undo = ""
         if freezes or not project.builds_host_models:
@@ -79,12 +79,14 @@ def _check_same_clients(engine: Engine, plan: dict[str, Any]) -> None:
         )
 
 
-def _freezes(registry: Registry, settings: Settings) -> bool:
+def _freezes(registry: Registry, settings: Settings, too_late: str | None) -> bool:
     if settings.campaign is None:
         return False
     if str(settings.campaign) in registry.campaigns():
         log(f'The campaign "{settings.campaign}" is already frozen. Its assignments stay the same.')
         return False
+    if too_late:
+        raise Refusal(too_late)
     log(f'Freezing the campaign "{settings.campaign}"')
     return True
 

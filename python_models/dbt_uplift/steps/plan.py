@@ -5,9 +5,10 @@ from typing import Any
 from dbt_uplift.engine import Engine, Relation
 from dbt_uplift.memory import FOR_SCORING, fit_to_memory
 from dbt_uplift.outputs.folder import output_folder
+from dbt_uplift.planning.built import Built
 from dbt_uplift.planning.plan import make_plan
 from dbt_uplift.planning.project import Project
-from dbt_uplift.steps.decision import decide
+from dbt_uplift.steps.decision import decide, decided
 from dbt_uplift.warehouse import Warehouse
 
 
@@ -16,7 +17,11 @@ def plan(engine: Engine, settings: Relation) -> Any:
         warehouse = Warehouse.of(engine, project)
         # The last steps need it, but a refusal should come before anything changes.
         output_folder(warehouse, project.settings(), project.use_case)
-        made = make_plan(engine, project, warehouse)
+        built = None
+        if "uplift_event_plan" in project.nodes:
+            row = engine.query(f"select * from {project.relation('uplift_event_plan')}")
+            built = Built.of(decided(engine, row)["built"])
+        made = make_plan(engine, project, warehouse, built)
         undo = fit_to_memory(engine, len(made.recipe.features), FOR_SCORING)
         return made.for_models() | {
             "run_id": project.run_id,

@@ -1,0 +1,1 @@
+"""Planning the flat tables that `models/events/` builds from raw events."""

@@ -1,0 +1,18 @@
+"""The row of `uplift_event_plan`."""
+
+from typing import Any
+
+from dbt_uplift.engine import Engine, Relation
+from dbt_uplift.events.plan import make_event_plan
+from dbt_uplift.planning.context import Context
+from dbt_uplift.planning.project import Project
+from dbt_uplift.steps.decision import decide
+from dbt_uplift.warehouse import Warehouse
+
+
+def event_plan(engine: Engine, settings: Relation) -> Any:
+    def step(project: Project) -> dict[str, Any]:
+        context = Context.of(engine, project, Warehouse.of(engine, project))
+        return make_event_plan(context, project)
+
+    return decide(engine, settings, step)
