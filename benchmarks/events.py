@@ -115,7 +115,7 @@ def whole() -> None:
 
 def featuretools() -> None:
     python, rows = os.environ.get("UPLIFT_PEER_PYTHON", sys.executable), {}
-    for clients, send_times in [(100_000, 4)]:
+    for clients, send_times in [(100_000, 4), (10_000, 120)]:
         folder = generate(clients, send_times)
         with fresh_project() as project:
             measured = ours(project, folder) | peer(python, "featuretools", folder)

@@ -64,5 +64,6 @@ def test_a_frozen_campaign_is_scored_budgeted_read_out_and_trained_on(project, t
         2,
         2,
     ]
-    assert_frame_equal(project.frame("from uplift_assignments order by all"), frozen)
+    kept = project.frame("from uplift_assignments order by all")
+    assert_frame_equal(kept.drop(columns=["sent_at", "window_days"]), frozen)
     assert_sound(project)

@@ -1,13 +1,22 @@
-with drift as (select * from {{ ref('uplift_drift') }})
+{% set counts_sends = (uplift.plan().recipe.feeds or []) | selectattr('is_built_in') | list %}
+
+with drift as (
+    select
+        *,
+        -- A first campaign has no earlier sends, so these always differ. It matters only where the history is thin.
+        {{ 'true' if counts_sends else 'false' }} and feature in ('sends_days_since_last', 'sends_count_30d', 'sends_count_90d')
+        and history_share >= 0.05 as follows_calendar
+    from {{ ref('uplift_drift') }}
+)
 
 select
     'drift' as check_name,
     feature as subject,
     {{ uplift.verdict(
         'warn',
-        'has_drifted',
+        'has_drifted and not follows_calendar',
         'The clients to score differ from the history in "{feature}" (stability index {round(psi, 2)}). Their scores are less sure.',
-        'The clients to score resemble the history in "{feature}".',
+        'The history has clients like those to score in "{feature}".',
     ) }}
 from drift
 

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
+from tests import raw_events
 from tests.campaigns import MONEY, SETTINGS, campaign, people, respond, sales
 from tests.invariants import assert_sound
 from tests.project import RunFailed
@@ -48,7 +49,8 @@ def assert_same(spark, duck, *tables):
     for name in tables:
         expected = duck.frame(f"from {name} order by {', '.join(KEYS[name])}")
         expected = expected.drop(
-            columns=["model_id", "assigned_at", "features", "row_key", "unit_key"], errors="ignore"
+            columns=["model_id", "assigned_at", "sent_at", "features", "row_key", "unit_key"],
+            errors="ignore",
         )
         found = spark.table(name, *KEYS[name])[expected.columns]
         # pandas spells NULL in several ways, depending on where a frame comes from.
@@ -146,3 +148,24 @@ def test_clusters_weights_periods_and_a_goal_on_a_partly_eligible_list(spark, pr
     spark.run(**settings)
     assert project.value("select count(distinct weight) from uplift_list_weights") > 1
     assert_same(spark, project, *(name for name in KEYS if name != "uplift_readout"))
+
+
+def test_features_and_outcomes_from_events(spark):
+    tables = raw_events.shop(300)
+    sends, orders = tables["history"], tables["orders"]
+    given = {
+        "history": sends.assign(sent=sends.sent.where(sends.arm != "none")),
+        "orders": orders.assign(at=orders["at"].dt.tz_localize("Asia/Tokyo")),
+    }
+    own = {"period": "wave", "time_zone": "Asia/Tokyo", "features": ["is_even", "joined"]}
+    settings = raw_events.saved(spark, tables | given, **own, confidence=0)
+    spark.run(**settings, campaign="june")
+
+    features = spark.table("uplift_event_features", "client_id", "as_of")
+    assert len(features) == 4 * 300
+    raw_events.assert_features(features[::13], tables)
+    expected = raw_events.outcomes_by_hand(sends[sends.wave != "may"], orders)
+    found = spark.table("uplift_history", "client_id")
+    assert (len(found), found.outcome.sum()) == (600, expected.outcome.sum())
+    assert found.revenue.sum() == pytest.approx(expected.margin.sum())
+    assert set(spark.table("uplift_readout", "campaign").status) == {"pending"}

@@ -49,7 +49,8 @@ class Clock:
             return dialect.micros.format(f"try_cast({value} as {dialect.plain_timestamp})")
 
         if column.kind == "date":
-            return zoned(column.sql) if has_zone(table, column) else plain(column.sql)
+            instant = f"cast({column.sql} as {dialect.instant})"
+            return zoned(instant) if has_zone(table, column) else plain(column.sql)
         text = f"trim(cast({column.sql} as string))"
         instant = f"try_cast(replace(replace({text}, ' +', '+'), ' -', '-') as {dialect.instant})"
         has_offset = f"regexp_extract({text}, {dialect.literal(OFFSET)}, 0) <> ''"
@@ -61,7 +62,7 @@ class Clock:
 
 
 def has_zone(table: Table, column: Column) -> bool:
-    return table.types.get(column.name) == table.dialect.instant
+    return table.types.get(column.name) in (table.dialect.instant, "timestamptz_ns")
 
 
 def day_of(time: str | int) -> str:
