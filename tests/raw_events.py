@@ -17,7 +17,7 @@ SETTINGS = {
 
 
 def days(count):
-    return pd.to_timedelta(count, unit="D").round("s")
+    return pd.to_timedelta(count, unit="D").round("s").as_unit("us")
 
 
 def orders_of(buyers, start, length, seed, off=0.0):

@@ -85,7 +85,9 @@ def test_times_meet_on_one_clock(engine, value, zone, expected):
 @pytest.mark.parametrize("suffix", ["csv", "parquet"])
 def test_events_with_a_zone_are_put_on_the_local_clock(engine, project, plan, suffix):
     path = project.folder / f"zoned.{suffix}"
-    zoned = ORDERS.assign(at=ORDERS["at"].dt.as_unit("ns").dt.tz_localize("Asia/Tokyo").dt.tz_convert("UTC"))
+    zoned = ORDERS.assign(
+        at=ORDERS["at"].dt.as_unit("ns").dt.tz_localize("Asia/Tokyo").dt.tz_convert("UTC")
+    )
     getattr(zoned, f"to_{suffix}")(path, index=False)
     events = feeds(project, input=str(path))
     assert "set uplift_time_zone" in cautions(plan(events=events))["time_zone"]
@@ -177,6 +179,12 @@ def test_too_many_features_are_refused(plan, project):
 def test_sound_events_raise_no_warning_and_a_refusal_can_be_overruled(plan):
     assert not cautions(plan())
     assert "stop on" in cautions(plan(as_of="2026-07-01", allow=["orders", "visits"]))["event_end"]
+
+
+def test_revenue_that_is_often_empty_is_named(plan):
+    orders = blank(ORDERS, "margin", ORDERS.index % 2 == 0).assign(off=float("nan"))
+    (detail,) = cautions(plan({"orders": orders})).values()
+    assert detail.startswith('"margin" is empty in 5')
 
 
 def test_windows_that_the_events_cannot_fill_are_dropped(plan):

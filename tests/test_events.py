@@ -128,6 +128,7 @@ def test_a_frozen_campaign_remembers_its_window_and_is_pending(frozen):
     assert set(readout.status) == {"pending"}
     assert readout.realised.isna().all() and readout.promised.notna().all()
     assert '"june" is pending until the events cover 2026-06-01 to 2026-06-15' in frozen.summary()
+    assert "days before it was frozen (uplift_as_of)" in frozen.summary()
 
 
 def three_weeks_on(frozen, project):
@@ -213,6 +214,23 @@ def test_a_campaign_with_another_window_is_read_out_in_its_own(frozen, project):
 
 
 @pytest.mark.slow
+def test_campaigns_with_no_holdout_or_no_audience_are_not_learned_from(frozen, project):
+    _, later = three_weeks_on(frozen, project)
+    project.retarget(**frozen.settings, campaign="all", holdout=0)
+    project.retarget(**frozen.settings, campaign="nobody", max_clients=0)
+    pending = project.frame("from uplift_readout where status = 'pending'")
+    assert set(pending.campaign) == {"june", "all"}
+    project.run(**later)
+    assert checks(project)["learned_from"].endswith(
+        '"all" is read out, but not learned from: it has no holdout.'
+    )
+    assert (
+        project.value("select distinct period_label from uplift_history where is_scored_period")
+        == "june"
+    )
+
+
+@pytest.mark.slow
 def test_an_outcome_column_goes_with_features_from_events_and_a_results_file(project):
     tables = raw.shop(offers=["coupon"])
     sends = outcomes_by_hand(tables["history"].query("wave == 'march'"), tables["orders"])
@@ -295,6 +313,7 @@ def test_the_shop_earns_nearly_as_much_as_with_its_true_drivers(project):
 
 @pytest.mark.slow
 def test_the_shop_builds_and_its_headline_holds_the_truth(project):
+    project.dbt("compile", demo="shop")
     project.dbt("build", "--warn-error", demo="shop", demo_clients=6000, baselines=[])
     policy = project.row("from uplift_policies where policy = 'model'")
     assert 0 < policy["low"] < project.value(EARNED) / 6000 < policy["high"]

@@ -44,7 +44,7 @@ select
         'outside_share > 0.5',
         '"{feature}" drives the scores, but {round(100 * outside_share, 1)}% of the eligible clients lie well outside the history
         in it, which says nothing of them. If it is a date or a running total, give it relative to the day of sending, such as
-        days since. Otherwise train on a history like these clients, or leave it out.',
+        days since, which uplift_sent_at does for a date. Otherwise train on a history like these clients, or leave it out.',
         'Most eligible clients lie within the history in "{feature}".',
     ) }}
 from drift

@@ -159,7 +159,16 @@ def test_features_and_outcomes_from_events(spark):
     }
     own = {"period": "wave", "time_zone": "Asia/Tokyo", "features": ["is_even", "joined"]}
     settings = raw_events.saved(spark, tables | given, **own, confidence=0)
-    spark.run(**settings, campaign="june")
+    spark.run(**settings)
+    # As an earlier release left it.
+    older = (
+        spark.session.table(f"{spark.schema}.uplift_assignments")
+        .drop("sent_at", "window_days")
+        .schema
+    )
+    spark.session.sql(f"drop table {spark.schema}.uplift_assignments")
+    spark.session.createDataFrame([], older).write.saveAsTable(f"{spark.schema}.uplift_assignments")
+    spark.retarget(**settings, campaign="june", holdout=0.3)
 
     features = spark.table("uplift_event_features", "client_id", "as_of")
     assert len(features) == 4 * 300
@@ -169,3 +178,16 @@ def test_features_and_outcomes_from_events(spark):
     assert (len(found), found.outcome.sum()) == (600, expected.outcome.sum())
     assert found.revenue.sum() == pytest.approx(expected.margin.sum())
     assert set(spark.table("uplift_readout", "campaign").status) == {"pending"}
+
+    later = raw_events.background(300, raw_events.AS_OF, 21, 6)
+    spark.save(
+        pd.concat([given["orders"], later.assign(at=later["at"].dt.tz_localize("Asia/Tokyo"))]),
+        "orders.parquet",
+    )
+    spark.dbt("run", "--select", "+uplift_history", **settings)
+    learned = spark.table("uplift_history", "client_id").query("is_from_results")
+    bought = later[later["at"] < raw_events.AS_OF + raw_events.days(14)].buyer
+    assert (
+        learned.outcome.any()
+        and (learned.outcome == learned.client_id.astype(int).isin(bought)).all()
+    )

@@ -65,7 +65,7 @@ def check_next_send(context: Context, feed: Feed, features: FeedFeatures) -> Non
     stopped = (
         f'The events "{feed.name}" stop on {as_date(span.end - 1)}, '
         f"{(as_of - span.end) / DAY:.0f} days before {when}, so clients look less active than they "
-        "are. Load the newer events, or set uplift_as_of to the day after they stop."
+        "are. Load the newer events. To only look at that time, set uplift_as_of to it."
     )
     if as_of > span.stale_after:
         object_to(context, "event_end", feed.name, stopped)

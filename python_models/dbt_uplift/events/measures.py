@@ -3,8 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from dbt_uplift.engine import fetch
 from dbt_uplift.events.feeds import Feed
 from dbt_uplift.planning.clock import DAY
+from dbt_uplift.planning.context import Context
+from dbt_uplift.refusal import Caution
+
+MOST_EMPTY = 0.05
 
 
 @dataclass(frozen=True)
@@ -21,6 +26,21 @@ def measures_among(names: Iterable[str], feeds: Iterable[str]) -> list[Measure]:
     return [
         Measure(name, feed, amount) for name, (feed, _, amount) in parts.items() if feed in feeds
     ]
+
+
+def check_filled(context: Context, measure: Measure, feed: Feed) -> None:
+    """An empty cost is no cost, but an empty margin was hardly 0."""
+    gains = [str(each).lower() for each in (context.settings.outcome, context.settings.revenue)]
+    if not measure.amount or measure.name not in gains:
+        return
+    share = f"1 - count({feed.amount(measure.amount)}) * 1e0 / count(*) as empty"
+    (found,) = fetch(context.engine, f"select {share} from {feed.table.source}")
+    if found["empty"] > MOST_EMPTY:
+        detail = (
+            f'"{measure.amount}" is empty in {found["empty"]:.0%} of the events "{feed.name}". '
+            "Those count as 0, so the offers' worth is understated. Fill it in."
+        )
+        context.cautions.append(Caution("event_amounts", measure.name, detail))
 
 
 def covered_sends(

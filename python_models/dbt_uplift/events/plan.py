@@ -17,7 +17,7 @@ from dbt_uplift.events.features import (
 from dbt_uplift.events.feeds import Feed, open_feed
 from dbt_uplift.events.flat import Joins
 from dbt_uplift.events.ids import Key, check_ids
-from dbt_uplift.events.measures import Measure, covered_sends, measures_among
+from dbt_uplift.events.measures import Measure, check_filled, covered_sends, measures_among
 from dbt_uplift.planning.built import Built
 from dbt_uplift.planning.clock import DAY, as_date, has_zone
 from dbt_uplift.planning.context import Context
@@ -49,6 +49,8 @@ def make_event_plan(context: Context, project: Project) -> dict[str, Any]:
     keys = {table.setting: key.of(table, id) for table, id in people}
     for feed in feeds.values():
         check_ids(context, feed, people, key)
+    for measure in own:
+        check_filled(context, measure, feeds[measure.feed])
     _check_zones(context, history, feeds)
     refuse_any(clients.problems)
 

@@ -156,7 +156,7 @@ def _completed(
 ) -> Recipe:
     """With what also depends on the frozen campaigns that are learned from."""
     frozen_at = {name: campaign.days for name, campaign in learned.items()}
-    is_small = rows + sum(campaign.rows for campaign in learned.values()) <= MOST_ROWS_JUDGED_WHOLE
+    is_small = rows + sum(campaign.size for campaign in learned.values()) <= MOST_ROWS_JUDGED_WHOLE
     has_few_clusters = (recipe.degrees_of_freedom or FEW_CLUSTERS) < FEW_CLUSTERS
     is_one = len(periods.labels) + len(frozen_at) == 1
     return replace(

@@ -18,7 +18,8 @@ FORMAT = 2  # of a row of `uplift_models`
 @dataclass(frozen=True)
 class Frozen:
     model_id: str
-    rows: int  # that can be learned from
+    size: int  # the rows that can be learned from
+    controls: int  # of those, the unsent
     days: float  # since 1970, when it goes out
     window_days: int | None
 
@@ -65,13 +66,11 @@ class Registry:
         rows = self._read(
             "uplift_assignments",
             f"campaign, min(model_id) as model_id, count(if(propensity > 0, 1, null)) as size,"
+            " count(if(propensity > 0 and not is_sent, 1, null)) as controls,"
             f" {days} as days, min(cast({window} as int)) as window_days",
             "group by campaign order by campaign",
         )
-        return {
-            row["campaign"]: Frozen(row["model_id"], row["size"], row["days"], row["window_days"])
-            for row in rows
-        }
+        return {row.pop("campaign"): Frozen(**row) for row in rows}
 
     def _newest_first(self) -> list[str]:
         """Training a stored model again adds no row, but it renews the evidence."""

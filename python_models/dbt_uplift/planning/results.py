@@ -186,6 +186,8 @@ def _is_fit(context: Context, name: str, part: Part, training: Recipe, built: Bu
             "feature as it was then; or only read it out, with uplift_model: latest."
             for fault in unfrozen
         )
+    elif not context.campaigns[name].controls:
+        reason = "it has no holdout"
     elif unfrozen:
         reason = f"t{unfrozen[0][1:]} with it"
     elif not training.is_measured_by_events:
@@ -194,7 +196,7 @@ def _is_fit(context: Context, name: str, part: Part, training: Recipe, built: Bu
         reason = "the history lacks one of its offers"
     elif training.cluster and not frozen.cluster:
         reason = "it was frozen without clusters"
-    if reason:
+    if reason and context.campaigns[name].size:
         detail = f'The campaign "{name}" is read out, but not learned from: {reason}.'
         context.cautions.append(Caution("learned_from", name, detail))
     return not reason

@@ -16,6 +16,11 @@ def campaign_notes(findings: Findings) -> list[str]:
     for name in findings.pending:
         until = findings.run.pending.get(name) or findings.run.pending[None]
         notes.append(f"The read-out of “{label(name)}” is pending until {until}.")
+    notes += [
+        f"“{label(row['campaign'])}” counts as sent {count(int(row['days']))} days before it was"
+        " frozen (uplift_as_of). If it went out later, its read-out is of the wrong days."
+        for row in findings.backdated
+    ]
     if totals["explored"]:
         notes.append(
             f"Exploration {'would send' if campaign is None else 'sends'} a random offer to"

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from dbt_uplift.engine import fetch
 from dbt_uplift.outputs.run import Run
 from dbt_uplift.report.rows import Row, Rows, first, grouped, ordered, read, total, where
 
@@ -34,6 +35,7 @@ class Findings:
     warnings: Rows
     readout: Rows
     pending: list[str]  # campaigns
+    backdated: Rows
 
     @classmethod
     def of(cls, run: Run, totals: Row) -> "Findings":
@@ -64,6 +66,7 @@ class Findings:
             passed_checks=where(checks, status="pass"),
             warnings=where(checks, status="warn"),
             readout=where(readout, status="final"),
+            backdated=_backdated(run) if run.pending else [],
             pending=sorted({row["campaign"] for row in where(readout, status="pending")}),
         )
 
@@ -132,6 +135,18 @@ class Findings:
         if not row or not self.eligible_clients or any(row[n] is None for n in names.values()):
             return None
         return {key: row[name] * self.eligible_clients for key, name in names.items()}
+
+
+def _backdated(run: Run) -> Rows:
+    """Campaigns whose window had begun well before they were frozen."""
+    days = run.engine.dialect.epoch_days.format
+    return fetch(
+        run.engine,
+        f"""select campaign, {days("min(assigned_at)")} - {days("min(sent_at)")} as days
+        from {run.project.relation("uplift_assignments")}
+        where window_days is not null and sent_at < assigned_at - interval 2 day
+        group by campaign order by campaign""",
+    )
 
 
 def _telling_traits(profile: Rows) -> Rows:

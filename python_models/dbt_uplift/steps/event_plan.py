@@ -4,6 +4,7 @@ from typing import Any
 
 from dbt_uplift.engine import Engine, Relation
 from dbt_uplift.events.plan import make_event_plan
+from dbt_uplift.memory import FOR_SCORING, fit_to_memory
 from dbt_uplift.planning.context import Context
 from dbt_uplift.planning.project import Project
 from dbt_uplift.steps.decision import decide
@@ -13,6 +14,8 @@ from dbt_uplift.warehouse import Warehouse
 def event_plan(engine: Engine, settings: Relation) -> Any:
     def step(project: Project) -> dict[str, Any]:
         context = Context.of(engine, project, Warehouse.of(engine, project))
-        return make_event_plan(context, project)
+        made = make_event_plan(context, project)
+        undo = fit_to_memory(engine, len(made["built"]["features"]), FOR_SCORING)
+        return made | {"restore_settings": undo}
 
     return decide(engine, settings, step)

@@ -17,12 +17,13 @@ def plan(engine: Engine, settings: Relation) -> Any:
         warehouse = Warehouse.of(engine, project)
         # The last steps need it, but a refusal should come before anything changes.
         output_folder(warehouse, project.settings(), project.use_case)
-        built = None
+        events = {}
         if "uplift_event_plan" in project.nodes:
             row = engine.query(f"select * from {project.relation('uplift_event_plan')}")
-            built = Built.of(decided(engine, row)["built"])
-        made = make_plan(engine, project, warehouse, built)
+            events = decided(engine, row)
+        made = make_plan(engine, project, warehouse, Built.of(events["built"]) if events else None)
         undo = fit_to_memory(engine, len(made.recipe.features), FOR_SCORING)
+        undo = "; ".join(filter(None, [undo, events.get("restore_settings")]))
         return made.for_models() | {
             "run_id": project.run_id,
             "restore_settings": undo if project.builds_host_models else "",
