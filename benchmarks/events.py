@@ -81,13 +81,16 @@ def ours(project: Project, folder: Path) -> dict[str, float]:
 
 def peer(python: str, name: str, folder: Path) -> dict[str, float]:
     usage = measure([python, PEERS, name, folder, MEMORY])
-    return {"peer, s": float((folder / "seconds.txt").read_text()), "peer, GB": usage.gigabytes}
+    return {
+        f"{name}, s": float((folder / "seconds.txt").read_text()),
+        f"{name}, GB": usage.gigabytes,
+    }
 
 
 def check_same(project: Project, before: str, theirs: str) -> None:
     """No time counts unless every feature agrees. A peer may have NULL for a count or sum of 0."""
     with duckdb.connect(project.warehouse) as connection:
-        connection.execute(before)
+        connection.execute(before).fetchall()
         names = connection.table("uplift_event_features").columns[2:]
         differs = " or ".join(
             f"abs(coalesce(a.{name}, 0) - coalesce(b.{name}, 0)) > 1e-6" for name in names
@@ -102,7 +105,9 @@ def scale() -> None:
     for clients in (100_000, 1_000_000):
         folder = generate(clients)
         with fresh_project() as project:
-            rows[f"{clients:,}"] = ours(project, folder) | peer(sys.executable, "by_hand", folder)
+            rows[f"{clients:,}"] = ours(project, folder)
+            for name in ("plain", "sorted"):  # the second has our trick of sorting the events
+                rows[f"{clients:,}"] |= peer(sys.executable, name, folder)
             check_same(project, f"attach '{folder}/by_hand.duckdb'", "by_hand.features")
     print_table("Against a hand-written query, by clients", pd.DataFrame(rows).T)
 

@@ -1,4 +1,4 @@
-"""The same features by hand in DuckDB, and with Featuretools: `python events_peers.py NAME FOLDER`.
+"""The same features by hand and with Featuretools: `python events_peers.py NAME FOLDER MEMORY`.
 
 Each writes them to the folder, and the seconds that this took, without its imports.
 """
@@ -12,8 +12,10 @@ WINDOWS = [7, 30, 90, 365]
 DEPARTMENTS = ["food", "home", "fashion", "toys", "garden"]
 
 
-def by_hand(folder: Path, memory: str) -> float:
+def by_hand(folder: Path, memory: str, sorts: bool) -> float:
     import duckdb
+
+    order = "order by client_id" if sorts else ""
 
     def within(days: int) -> str:
         return f"e.happened_at >= m.as_of - interval {days} day"
@@ -26,7 +28,7 @@ def by_hand(folder: Path, memory: str) -> float:
             f"{feed}_count_30d - {feed}_count_90d / 3 as {feed}_trend",
         ]
         return f"""select m.client_id, m.as_of, {", ".join(columns + more)}
-            from moments m join '{folder}/{feed}.parquet' e
+            from moments m join (from '{folder}/{feed}.parquet' {order}) e
             on e.client_id = m.client_id and e.happened_at < m.as_of
             group by m.client_id, m.as_of"""
 
@@ -118,5 +120,9 @@ def with_featuretools(folder: Path) -> float:
 
 if __name__ == "__main__":
     name, folder = sys.argv[1], Path(sys.argv[2])
-    seconds = by_hand(folder, sys.argv[3]) if name == "by_hand" else with_featuretools(folder)
+    seconds = (
+        with_featuretools(folder)
+        if name == "featuretools"
+        else by_hand(folder, sys.argv[3], name == "sorted")
+    )
     (folder / "seconds.txt").write_text(str(seconds))
