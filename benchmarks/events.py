@@ -29,20 +29,20 @@ def generate(clients: int, send_times: int = 4) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     end, seconds = f"timestamp '{AS_OF}'", 730 * 86400
 
-    def events(name: str, rows: int, more: str = "") -> str:
+    def events(salt: int, rows: int, more: str = "") -> str:
         # Some clients are many times as active as others. No event is at midnight.
         return f"""select
-            floor({clients} * power(hash(i, '{name}') / 2e0 ** 64, 1.5))::bigint as client_id,
+            floor({clients} * power(hash(8 * i + {salt}) / 2e0 ** 64, 1.5))::bigint as client_id,
             {end} - to_seconds(({rows} - i) * {seconds} // {rows} + 0.5) as happened_at {more}
             from range({rows}) t(i)"""
 
-    of_orders = f""", round(5 + hash(i, 1) % 5000 / 100, 2) as margin,
-        {DEPARTMENTS}[1 + (hash(i, 2) % 5)::int] as department"""
+    of_orders = f""", round(5 + hash(8 * i + 1) % 5000 / 100, 2) as margin,
+        {DEPARTMENTS}[1 + (hash(8 * i + 2) % 5)::int] as department"""
     tables = {
-        "orders": events("orders", 20 * clients, of_orders),
-        "visits": events("visits", 30 * clients),
-        "sends": f"""select i as client_id, if(hash(i, 3) % 2 = 0, 'voucher', 'none') as offer,
-            {end} - to_days(20 + (hash(i, 4) % {send_times})::int * 120 // {send_times}) as sent_at
+        "orders": events(5, 20 * clients, of_orders),
+        "visits": events(6, 30 * clients),
+        "sends": f"""select i as client_id, if(hash(8 * i + 3) % 2 = 0, 'voucher', 'none') as offer,
+            {end} - to_days(20 + (hash(8 * i + 4) % {send_times})::int * 120 // {send_times}) as sent_at
             from range({clients}) t(i)""",
         "clients": f"select i as client_id from range({clients}) t(i)",
     }
