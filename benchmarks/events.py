@@ -42,7 +42,8 @@ def generate(clients: int, send_times: int = 4) -> Path:
         "orders": events(5, 20 * clients, of_orders),
         "visits": events(6, 30 * clients),
         "sends": f"""select i as client_id, if(hash(8 * i + 3) % 2 = 0, 'voucher', 'none') as offer,
-            {end} - to_days(20 + (hash(8 * i + 4) % {send_times})::int * 120 // {send_times}) as sent_at
+            {end}
+            - to_days(20 + (hash(8 * i + 4) % {send_times})::int * 120 // {send_times}) as sent_at
             from range({clients}) t(i)""",
         "clients": f"select i as client_id from range({clients}) t(i)",
     }

@@ -285,6 +285,8 @@ def test_a_host_gives_events_as_its_own_models_and_sources(frozen, tmp_path):
     assert_frame_equal(host.scores(), frozen.scores())
     host.retarget(campaign="june")
     assert host.value("select distinct status from uplift_readout") == "pending"
+    host.dbt("run", "--select", "+recent")
+    assert "events were read again" in host.refusal("--select", "tag:uplift_targeting")
 
 
 @pytest.mark.slow

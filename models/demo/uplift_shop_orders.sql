@@ -25,7 +25,11 @@ orders as (
 select
     customer_id,
     {{ uplift.as_timestamp('(starts + cast(floor(moment * 604800) as bigint) * 1000000)') }} as ordered_at,
-    case when department_draw < if(likes_fashion, 0.8, 0.1) then 'fashion' when department_draw < 0.6 then 'home' else 'food' end as department,
+    case
+        when department_draw < if(likes_fashion, 0.8, 0.1) then 'fashion'
+        when department_draw < 0.6 then 'home'
+        else 'food'
+    end as department,
     round(0.3 * basket * (0.5 + value_draw), 2) as margin,
     round(if(has_voucher, 0.1, 0) * basket * (0.5 + value_draw), 2) as discount
 from orders

@@ -38,7 +38,7 @@ habits as (
 drivers as (
     select
         *,
-        week - coalesce(max(if(orders_anyway, week, null)) over (in_time rows between unbounded preceding and 1 preceding), -1) as weeks_away,
+        week - max(if(orders_anyway, week, -1)) over (in_time rows between unbounded preceding and 1 preceding) as weeks_away,
         count(if(visits, 1, null)) over (in_time rows between 5 preceding and 1 preceding) as recent_visits,
         coalesce(lag(got_voucher, 6) over in_time, false) as had_voucher,
         got_voucher or coalesce(lag(got_voucher) over in_time, false) as has_voucher

@@ -24,17 +24,21 @@ earlier_sends as (
         {{ uplift.days('(%s + 1)' % uplift.day_of('sent_time')) }} - 1 as event_time
     from sends
     where is_sent
-)
+),
 
 {% for feed in plan.feeds %}
     {% set longest = uplift.days(feed.windows[-1]) %}
-    , past_{{ loop.index }} as (
+    past_{{ loop.index }} as (
         select
             events.*,
             moments.sent_time,
             moments.sent_time - events.event_time as age
         from (
-            {{ uplift.input_rows(feed.events) if feed.events else 'select * from earlier_sends' }}
+            {% if feed.events %}
+                {{ uplift.input_rows(feed.events) }}
+            {% else %}
+                select * from earlier_sends
+            {% endif %}
             -- With a client's events together, DuckDB adds them up at once instead of spilling them: three times as fast.
             {{ uplift.by_engine('order by client_id', '') }}
         ) as events
@@ -60,8 +64,8 @@ earlier_sends as (
                     count(if(age <= {{ longest }} and level_{{ k }} = {{ n }}, 1, null)) as level_{{ k }}_{{ n }},
                 {% endfor %}
             {% endfor %}
-            {{ uplift.day_of('sent_time') }} - {{ uplift.day_of('min(event_time)') }} as since_first,
-            {{ uplift.day_of('sent_time') }} - {{ uplift.day_of('max(event_time)') }} as since_last,
+            min(event_time) as first_time,
+            max(event_time) as last_time,
             client_id,
             sent_time
         from past_{{ loop.index }}
@@ -83,21 +87,29 @@ earlier_sends as (
                     level_{{ k }}_{{ n }} * 1e0 / nullif(count_{{ feed.windows[-1] }}, 0) as share_{{ k }}_{{ n }},
                 {% endfor %}
             {% endfor %}
+            {{ uplift.day_of('sent_time') }} - {{ uplift.day_of('first_time') }} as since_first,
+            {{ uplift.day_of('sent_time') }} - {{ uplift.day_of('last_time') }} as since_last,
             *
         from totals_{{ loop.index }}
-    )
+    ),
 {% endfor %}
 
-select
-    moments.client_id,
-    {{ uplift.as_timestamp('moments.sent_time') }} as as_of
-    {% for feed in plan.feeds %}
-        {% set totals = 'feed_%d' % loop.index %}
-        {% for feature in feed.features %}
-            , coalesce({{ totals }}.{{ feature.column }}, {{ 'null' if feature.empty is none else feature.empty }}) as {{ feature.name }}
+named as (
+    select
+        moments.client_id,
+        {{ uplift.as_timestamp('moments.sent_time') }} as as_of
+        {% for feed in plan.feeds %}
+            {% set totals = 'feed_%d' % loop.index %}
+            {% for feature in feed.features %}
+                {% set empty = 'null' if feature.empty is none else feature.empty %}
+                , coalesce({{ totals }}.{{ feature.column }}, {{ empty }}) as {{ feature.name }}  -- noqa: LT04
+            {% endfor %}
         {% endfor %}
+    from moments
+    {% for feed in plan.feeds %}
+        left join feed_{{ loop.index }}
+            on moments.client_id = feed_{{ loop.index }}.client_id and moments.sent_time = feed_{{ loop.index }}.sent_time
     {% endfor %}
-from moments
-{% for feed in plan.feeds %}
-    left join feed_{{ loop.index }} on moments.client_id = feed_{{ loop.index }}.client_id and moments.sent_time = feed_{{ loop.index }}.sent_time
-{% endfor %}
+)
+
+select * from named

@@ -8,21 +8,13 @@ with sends as (
         window_days
     from {{ ref('uplift_sends') }}
     where status = 'used'
-)
+),
 
-select
-    {% for feed in plan.measured %}
-        {% set totals = 'feed_%d' % loop.index %}
-        {% for name in feed.amounts %}
-            coalesce({{ totals }}.{{ name }}, 0) as {{ name }},
-        {% endfor %}
-    {% endfor %}
-    sends.*
-from sends
+-- The arm has no part in this, so the control is measured as the offers are.
 {% for feed in plan.measured %}
-    {% set totals = 'feed_%d' % loop.index %}
-    -- The arm has no part in this, so the control is measured as the offers are.
-    left join (
+    events_{{ loop.index }} as ({{ uplift.input_rows(feed.events) }}),
+
+    feed_{{ loop.index }} as (
         select
             {% for name, amount in feed.amounts.items() %}
                 {{ 'round(sum(events.%s), 8)' % name if amount else 1 }} as {{ name }},
@@ -30,16 +22,33 @@ from sends
             sends.campaign,
             sends.client_id,
             sends.sent_time
-        from ({{ uplift.input_rows(feed.events) }}) as events
+        from events_{{ loop.index }} as events
         inner join sends
             on
                 events.client_id = sends.client_id
                 and events.event_time >= sends.sent_time
                 and events.event_time < sends.sent_time + {{ uplift.days('sends.window_days') }}
         group by sends.campaign, sends.client_id, sends.sent_time
-    ) as {{ totals }}
-        on
-            sends.client_id = {{ totals }}.client_id
-            and sends.sent_time = {{ totals }}.sent_time
-            and sends.campaign is not distinct from {{ totals }}.campaign
+    ),
 {% endfor %}
+
+measured as (
+    select
+        {% for feed in plan.measured %}
+            {% set totals = 'feed_%d' % loop.index %}
+            {% for name in feed.amounts %}
+                coalesce({{ totals }}.{{ name }}, 0) as {{ name }},
+            {% endfor %}
+        {% endfor %}
+        sends.*
+    from sends
+    {% for feed in plan.measured %}
+        left join feed_{{ loop.index }}
+            on
+                sends.client_id = feed_{{ loop.index }}.client_id
+                and sends.sent_time = feed_{{ loop.index }}.sent_time
+                and sends.campaign is not distinct from feed_{{ loop.index }}.campaign
+    {% endfor %}
+)
+
+select * from measured

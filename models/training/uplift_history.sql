@@ -38,10 +38,11 @@ with past as (
         select
             {% for feature in recipe.features %}
                 {% set field = uplift.json_field('results.features', feature.name | lower) %}
+                {% set as_frozen = "coalesce(" ~ field ~ ", '(missing)')" if feature.is_text else 'try_cast(' ~ field ~ ' as double)' %}
                 {% if rebuilt and feature.column in rebuilt.columns %}
                     rebuilt.{{ feature.column }},
                 {% else %}
-                    {{ "coalesce(" ~ field ~ ", '(missing)')" if feature.is_text else 'try_cast(' ~ field ~ ' as double)' }} as {{ feature.column }},
+                    {{ as_frozen }} as {{ feature.column }},
                 {% endif %}
             {% endfor %}
             {% for k in arms %}
@@ -68,10 +69,13 @@ with past as (
         from {{ ref('uplift_campaign_results') }} as results
         left join explored_offers on results.campaign = explored_offers.campaign
         {% if rebuilt %}
-            left join ({{ uplift.input_rows(rebuilt) }}) as rebuilt on results.campaign = rebuilt.campaign and results.client_id = rebuilt.client_id
+            left join ({{ uplift.input_rows(rebuilt) }}) as rebuilt
+                on results.campaign = rebuilt.campaign and results.client_id = rebuilt.client_id
         {% endif %}
         -- `uplift_result_checks` refuses the incomplete rows.
-        where results.is_learned and results.client_id is not null and results.outcome + results.revenue + results.cost + results.arm is not null
+        where
+            results.is_learned and results.client_id is not null
+            and results.outcome + results.revenue + results.cost + results.arm is not null
     ),
 {% endif %}
 

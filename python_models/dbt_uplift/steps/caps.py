@@ -14,6 +14,7 @@ from dbt_uplift.planning.table import Query
 from dbt_uplift.refusal import Refusal
 from dbt_uplift.steps.arrays import single_row
 from dbt_uplift.steps.decision import decide, decided
+from dbt_uplift.steps.event_plan import planned_events
 from dbt_uplift.targeting.exploration import affordable_exploration
 from dbt_uplift.targeting.price import price_of_budget
 from dbt_uplift.targeting.proof import Proof
@@ -24,6 +25,8 @@ def caps(engine: Engine, given: Relation, plan_row: Relation, finished: Relation
     def step(project: Project) -> dict[str, Any]:
         settings, plan = project.settings(), decided(engine, plan_row)
         _check_same_run(project, plan, single_row(engine, finished)["run_id"])
+        if planned_events(engine, project).get("run_id") != plan.get("events_run_id"):
+            raise Refusal("The events were read again since the scoring. Run dbt without --select.")
         folder = output_folder(Warehouse.of(engine, project), settings, project.use_case)
         if settings.campaign is not None or settings.explore:
             _check_same_clients(engine, plan)

@@ -8,7 +8,8 @@ from dbt_uplift.outputs.folder import output_folder
 from dbt_uplift.planning.built import Built
 from dbt_uplift.planning.plan import make_plan
 from dbt_uplift.planning.project import Project
-from dbt_uplift.steps.decision import decide, decided
+from dbt_uplift.steps.decision import decide
+from dbt_uplift.steps.event_plan import planned_events
 from dbt_uplift.warehouse import Warehouse
 
 
@@ -17,14 +18,12 @@ def plan(engine: Engine, settings: Relation) -> Any:
         warehouse = Warehouse.of(engine, project)
         # The last steps need it, but a refusal should come before anything changes.
         output_folder(warehouse, project.settings(), project.use_case)
-        events = {}
-        if "uplift_event_plan" in project.nodes:
-            row = engine.query(f"select * from {project.relation('uplift_event_plan')}")
-            events = decided(engine, row)
+        events = planned_events(engine, project)
         made = make_plan(engine, project, warehouse, Built.of(events["built"]) if events else None)
         undo = fit_to_memory(engine, len(made.recipe.features), FOR_SCORING)
         undo = "; ".join(filter(None, [undo, events.get("restore_settings")]))
         return made.for_models() | {
+            "events_run_id": events.get("run_id"),
             "run_id": project.run_id,
             "restore_settings": undo if project.builds_host_models else "",
         }
