@@ -35,7 +35,7 @@ def kept(host):
 
 def assert_kept(host, before):
     for table, rows in zip(before, kept(host), strict=True):
-        assert_frame_equal(rows[rows.iloc[:, 0].isin(table.iloc[:, 0])], table)
+        assert_frame_equal(rows[rows.iloc[:, 0].isin(table.iloc[:, 0])][table.columns], table)
 
 
 @pytest.mark.parametrize(
@@ -52,6 +52,9 @@ def assert_kept(host, before):
 )
 def test_no_config_of_the_host_drops_a_kept_row(host, config):
     host.run(campaign="first", **host.settings)
+    with duckdb.connect(host.warehouse) as connection:  # as an earlier release left it
+        connection.execute("alter table uplift_assignments drop column window_days")
+        connection.execute("alter table uplift_assignments drop column sent_at")
     before = kept(host)
     host.configure(models=config)
 

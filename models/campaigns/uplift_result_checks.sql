@@ -136,7 +136,7 @@ select
     {{ uplift.verdict(
         'fail',
         'true',
-        "The campaign \"{campaign}\" has results and is in the history too: {clients} of its clients are
+        "The campaign \"{campaign}\" is in " ~ ('uplift_results' if 'results' in uplift.given() else 'the events') ~ " and in the history too: {clients} of its clients are
         there in the same arms{if(period = '', '', concat(', in the period ', period))}. It would count twice. Remove it from
         the history or, to only read it out, set uplift_model: latest.",
         '',

@@ -94,6 +94,7 @@ earlier_sends as (
     ),
 {% endfor %}
 
+-- noqa: disable=LT02,LT04
 named as (
     select
         moments.client_id,
@@ -102,7 +103,7 @@ named as (
             {% set totals = 'feed_%d' % loop.index %}
             {% for feature in feed.features %}
                 {% set empty = 'null' if feature.empty is none else feature.empty %}
-                , coalesce({{ totals }}.{{ feature.column }}, {{ empty }}) as {{ feature.name }}  -- noqa: LT04
+                , coalesce({{ totals }}.{{ feature.column }}, {{ empty }}) as {{ feature.name }}
             {% endfor %}
         {% endfor %}
     from moments
