@@ -42,7 +42,12 @@ lint: setup
 	$(BIN)/dbt --quiet run
 	$(BIN)/sqlfluff lint models
 
-benchmark: .venv/.benchmarks
+.venv/peers: benchmarks/peers/requirements.txt
+	$(PYTHON) -m venv $@
+	$@/bin/python -m pip install --quiet --requirement $<
+	touch $@
+
+benchmark: .venv/.benchmarks .venv/peers
 	$(BIN)/python -m benchmarks $(ARGS)
 
 clean:

@@ -3,10 +3,10 @@
 import argparse
 from importlib import import_module
 
-BENCHMARKS = ["accuracy", "coverage", "speed", "shapes", "cluster"]
+BENCHMARKS = ["fresh", "accuracy", "coverage", "speed", "shapes", "cluster"]
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="name", help=f"of {', '.join(BENCHMARKS)}")
-    for name in parser.parse_args().names or ["accuracy", "coverage", "speed", "shapes"]:
+    for name in parser.parse_args().names or BENCHMARKS[:-1]:  # the last needs Spark
         import_module(f"benchmarks.{name}").main()

@@ -2,19 +2,16 @@
 
 import numpy as np
 import pandas as pd
-from joblib import Memory, Parallel, delayed
+from joblib import Parallel, delayed
 from scipy.stats import gmean
 
 from benchmarks import peers
-from benchmarks.harness import CACHE, fresh_project, print_table, run_scenario
+from benchmarks.harness import fresh_project, print_table, run_scenario
 from benchmarks.scenarios import KEPT_ASIDE, PROFIT_SCENARIOS, SCENARIOS, Scenarios
 from benchmarks.simulation import Scenario
 
 SEEDS = range(100, 103)  # development used other seeds
 PRODUCT = "dbt-uplift"
-
-# The peers are deterministic and slow, so their estimates are kept for each data set.
-peer_estimate = Memory(CACHE, verbose=0).cache(peers.estimate)
 
 
 def main() -> None:
@@ -32,8 +29,8 @@ def compare(title: str, scenarios: Scenarios, target: str) -> None:
 
     ours, default, every = (
         table[PRODUCT],
-        table[list(peers.DEFAULT_PEERS)],
-        table[list(peers.PEERS)],
+        table[peers.DEFAULT],
+        table[peers.DEFAULT + peers.TUNED],
     )
     ratios = pd.DataFrame(
         {
@@ -55,7 +52,7 @@ def compare(title: str, scenarios: Scenarios, target: str) -> None:
 
 
 def errors(scenario: Scenario, target: str) -> dict[str, float]:
-    estimates = {peer: peer_estimate(peer, scenario, target) for peer in peers.PEERS}
+    estimates = peers.estimates(peers.DEFAULT + peers.TUNED, scenario, target)
     estimates[PRODUCT] = product_estimate(scenario, target)
     error = rmse if target == "outcome" else regret
     return {name: error(estimate, scenario) for name, estimate in estimates.items()}

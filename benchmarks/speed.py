@@ -1,12 +1,11 @@
 """Whole-process time and peak memory of plain `dbt run`, with the peer in the same run."""
 
-import sys
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from benchmarks import weekly_data
+from benchmarks import peers, weekly_data
 from benchmarks.harness import MONEY, ROLES, Usage, fresh_project, measure, print_table, print_usage
 from tests.project import Project
 
@@ -59,11 +58,11 @@ def warm_up() -> None:
     """So that neither side pays for compiling its libraries or first reading them from disk."""
     with fresh_project() as project:
         measure(**project.process("run"))
-    measure(args=[sys.executable, "-c", "import benchmarks.weekly_peer"])
+    measure(args=[peers.PYTHON, "-c", "import benchmarks.peers.weekly"])
 
 
 def peer(project: Project, *files: Path) -> Usage:
-    return measure(args=[sys.executable, "-m", "benchmarks.weekly_peer", project.folder, *files])
+    return measure(args=[peers.PYTHON, "-m", "benchmarks.peers.weekly", project.folder, *files])
 
 
 def weekly_errors(project: Project) -> pd.DataFrame:

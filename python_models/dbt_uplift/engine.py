@@ -19,6 +19,7 @@ Transform = Callable[[pa.RecordBatch], pa.RecordBatch]
 
 BATCH_CELLS = 2_000_000
 BATCH_ROWS = 122_880  # of a result: one of DuckDB's row groups
+SPARK_DRIVER_CELLS = 60_000_000  # well within the 1 GB that Spark collects by default
 PROGRESS_SECONDS = 10
 
 log: Callable[[str], None] = AdapterLogger("Uplift").info
@@ -37,6 +38,9 @@ class Engine(Protocol):
 
     def batches(self, relation: Relation) -> pa.RecordBatchReader:
         """The rows, streamed to this process."""
+
+    def in_order(self, relation: Relation, keys: list[str]) -> Iterable[pa.RecordBatch]:
+        """The rows, sorted and streamed to this process: on Spark, only the first."""
 
     def collect(self, relation: Relation) -> pa.Table:
         """The rows in memory: for aggregates and bounded samples only."""
@@ -77,6 +81,9 @@ class DuckDB:
         rows = self.session.cursor().sql(relation.sql_query())
         return rows.to_arrow_reader(min(BATCH_CELLS // len(relation.columns), most_rows))
 
+    def in_order(self, relation: Relation, keys: list[str]) -> Iterable[pa.RecordBatch]:
+        return self.batches(relation.sort(*keys))
+
     def collect(self, relation: Relation) -> pa.Table:
         return relation.to_arrow_table()
 
@@ -115,6 +122,10 @@ class Spark:
         return pa.RecordBatchReader.from_batches(
             schema, (pa.RecordBatch.from_pylist(chunk, schema) for chunk in chunks)
         )
+
+    def in_order(self, relation: Relation, keys: list[str]) -> Iterable[pa.RecordBatch]:
+        most_rows = SPARK_DRIVER_CELLS // len(relation.columns)
+        return self.collect(relation.sort(*keys).limit(most_rows)).to_batches()
 
     def collect(self, relation: Relation) -> pa.Table:
         return relation.toArrow()

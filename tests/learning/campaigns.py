@@ -39,27 +39,31 @@ def rows_of(sample: Sample) -> tuple[np.ndarray, ...]:
     return sample.features, sample.period, sample.bucket, sample.is_test
 
 
+def campaign_of(sample: Sample, outcome, chances, revenue=None, cost=None) -> Campaign:
+    """`chances` are by arm, or by row and arm."""
+    return Campaign(
+        **vars(sample),
+        outcome=outcome,
+        is_conversion=bool(np.isin(outcome, (0, 1)).all()),
+        propensity=np.zeros((len(outcome), 1)) + chances,
+        revenue=revenue,
+        cost=cost,
+        ipc_targets=None,
+    )
+
+
 def fit(
     sample: Sample, outcome, revenue=None, cost=None, learner="auto", baselines=()
 ) -> tuple[Campaign, Training]:
     outcome = np.asarray(outcome, float)
-    is_conversion = bool(np.isin(outcome, (0, 1)).all())
     propensity_fit = fit_propensity(sample)
     propensity = propensity_fit.cross_fitted(*rows_of(sample))
-    ipc_targets = None
-    if revenue is not None and is_conversion:
+    campaign = campaign_of(sample, outcome, propensity, revenue, cost)
+    if revenue is not None and campaign.is_conversion:
         inverse = (sample.arm[:, None] == np.arange(propensity.shape[1])) / propensity
         profit = np.where(outcome == 1, revenue - cost, np.nan)
-        ipc_targets = profit[:, None] * (inverse[:, 1:] - inverse[:, :1])
-    campaign = Campaign(
-        **vars(sample),
-        outcome=outcome,
-        is_conversion=is_conversion,
-        propensity=propensity,
-        revenue=revenue,
-        cost=cost,
-        ipc_targets=ipc_targets,
-    )
+        targets = profit[:, None] * (inverse[:, 1:] - inverse[:, :1])
+        campaign = replace(campaign, ipc_targets=targets)
     return campaign, train(campaign, propensity_fit.model, learner, list(baselines), lambda _: None)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from benchmarks import simulators
+from benchmarks import family, simulators
 from benchmarks.demo import demo
 from dbt_uplift.learning import training as training_module
 from dbt_uplift.learning.learners import LEARNERS
@@ -64,11 +64,19 @@ def test_a_budgeted_audience_earns_nearly_what_the_truth_would():
     assert scores.expected_cost[chosen].sum() == pytest.approx(cost[chosen].sum(), rel=0.1)
 
 
-def test_a_useless_offer_sent_to_likely_buyers_scores_a_constant_near_zero():
+def test_a_faint_ranking_is_shrunk_and_not_thrown_away():
+    scenario = family.drawn(3, 10_000)
+    _, training, clients = fit_scenario(scenario)
+    uplift = training.model.score(clients).uplift[:, 0]
+    assert np.corrcoef(uplift, scenario.uplift[:, 0])[0, 1] > 0.5
+    assert uplift.std() < 0.5 * scenario.uplift.std()
+
+
+def test_a_useless_offer_sent_to_likely_buyers_scores_nearly_zero():
     campaign, training, clients = fit_scenario(demo(seed=13, has_effect=False))
     scores, robust = training.model.score(clients), doubly_robust(campaign, training)
-    assert np.ptp(scores.uplift) == 0
-    assert abs(scores.uplift[0, 0]) < 0.01
+    assert scores.uplift.std() < 0.002
+    assert abs(scores.uplift.mean()) < 0.01
     assert abs(robust.mean()) < 1.96 * robust.std() / np.sqrt(len(robust))
     assert np.mean(scores.profit_uplift < 0) > 0.95
 

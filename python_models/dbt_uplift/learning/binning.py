@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import ndtri
 
 from dbt_uplift.learning.data import Sample
 from dbt_uplift.learning.formula import MISSING, PERIOD, Column
@@ -27,11 +28,11 @@ class Feature:
     standard: tuple[int, ...]  # the shapes that every GLM tries; a search may find the rest
     mirror: tuple[int, ...]  # each shape's counterpart on the other side of its knot
 
-    def squared_z(self, pulls: np.ndarray, masses: np.ndarray) -> np.ndarray:
+    def squared_z(self, pulls: np.ndarray, masses: np.ndarray, unseen: float = 0) -> np.ndarray:
         """Each shape's score test, from the residuals and the information summed by code."""
         total = masses.sum(axis=0) + 1e-9
         mean, squares = self.shapes @ masses / total, self.shapes**2 @ masses
-        spread = np.maximum(squares - total * mean**2, 1e-4 * squares) + 1
+        spread = np.maximum(squares - total * mean**2, 1e-4 * squares) + 1 + unseen
         return (self.shapes @ pulls - mean * pulls.sum(axis=0)) ** 2 / spread
 
 
@@ -104,10 +105,12 @@ def _describe(
         elif column.n_codes > 3:
             finite = np.nan_to_num(values.astype(np.float64), posinf=0, neginf=0)
             line = _standardise(np.bincount(codes, finite) / np.maximum(counts, 1), share)
+            ranks = _standardise(normal_scores(share), share)
+            # A skewed feature tends to act through its log. A search may still find its plain line.
+            line, *plain = [ranks, line] if 4 * share @ (line * ranks) < 0.9 else [line]
             add("line", True, line * known)
-            rank = _standardise(below - share / 2, share)
-            if 4 * share @ (line * rank) < 0.9:  # skewed, so often linear in its log or rank
-                add("line", True, rank * known)
+            for values_as_given in plain:
+                add("line", False, values_as_given * known)
             add("curve", True, _standardise(line**2, share) * known)
             bends = codes_at(BENDS)
             for knot in sorted((bends | codes_at(FINE_BENDS)) - {1, code[-1]}):
@@ -120,6 +123,11 @@ def _describe(
             add("line", True, ~known, known)
     tables = np.array(shapes, np.float32)
     return Feature(column, is_categorical, tables, tuple(kinds), tuple(standard), tuple(mirror))
+
+
+def normal_scores(share: np.ndarray) -> np.ndarray:
+    """Where each code's clients would stand, were the feature normal."""
+    return ndtri((share.cumsum() - share / 2).clip(1e-3, 1 - 1e-3))
 
 
 def _standardise(values: np.ndarray, share: np.ndarray) -> np.ndarray:

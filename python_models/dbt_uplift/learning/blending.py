@@ -1,6 +1,6 @@
 """Weigh candidates by their errors on rows that they never saw."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -24,8 +24,12 @@ def combine(study: Study, candidates: dict[str, Candidate], weights: dict[str, f
     return weighted_sum(zip(fits, weights.values(), strict=True))
 
 
+def priors(candidates: dict[str, Candidate]) -> dict[str, float]:
+    return {name: candidate.prior for name, candidate in candidates.items()}
+
+
 def blend(
-    candidates: dict[str, Candidate],
+    priors: dict[str, float],
     predictions: dict[str, np.ndarray],
     response: np.ndarray,
     weight: np.ndarray,
@@ -36,7 +40,7 @@ def blend(
     mean stays near the prior there, and nears the best fit as the evidence grows.
     """
     errors = np.array([response - prediction for prediction in predictions.values()])
-    prior = [candidates[name].prior for name in predictions]
+    prior = [priors[name] for name in predictions]
     draws = np.random.default_rng(0).dirichlet(prior, DRAWS)
     loss = ((draws @ ((errors * weight) @ errors.T)) * draws).sum(axis=1)
 
@@ -47,7 +51,11 @@ def blend(
     noise = (disagreement * weight) @ squares / (disagreement.sum() + tiny)
     belief = np.exp((loss.min() - loss) / (2 * noise + 1e-12 * abs(loss.max()) + tiny))
     weights = belief @ draws / belief.sum()
+    return dict(zip(predictions, weights.tolist(), strict=True))
 
-    weights[weights < MIN_WEIGHT] = 0
-    weights /= weights.sum()
-    return {name: float(w) for name, w in zip(predictions, weights, strict=True) if w}
+
+def agreed(blends: Sequence[dict[str, float]]) -> dict[str, float]:
+    """The mean of some blends, without the candidates that have next to no weight."""
+    mean = {name: float(np.mean([each.get(name, 0) for each in blends])) for name in blends[0]}
+    kept = {name: weight for name, weight in mean.items() if weight >= MIN_WEIGHT}
+    return {name: weight / sum(kept.values()) for name, weight in kept.items()}

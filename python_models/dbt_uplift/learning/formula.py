@@ -56,6 +56,13 @@ class Batch:
         self._codes: dict[Column, np.ndarray] = {}
         self._values: dict[Formula, np.ndarray] = {}
 
+    @classmethod
+    def of_codes(cls, codes: dict[Column, np.ndarray], size: int) -> "Batch":
+        """Clients who are binned already."""
+        batch = cls(np.empty((size, 0)), np.empty(size), Counter())
+        batch._codes = codes
+        return batch
+
     def codes(self, column: Column) -> np.ndarray:
         if column not in self._codes:
             values = self._period if column.index == PERIOD else self._features[:, column.index]
@@ -162,8 +169,8 @@ def _uses(formulas: Iterable[Formula]) -> Counter[Formula]:
     asked = list(formulas)
     for formula in asked:
         uses[formula] += 1
-        if uses[formula] == 1 and isinstance(formula, Operation):
-            asked += formula.operands
+        if uses[formula] == 1:
+            asked += getattr(formula, "operands", ())
     return uses
 
 

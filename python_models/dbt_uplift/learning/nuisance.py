@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from dbt_uplift.learning.blending import Candidate, blend, combine
+from dbt_uplift.learning.blending import Candidate, agreed, blend, combine, priors
 from dbt_uplift.learning.data import Target
 from dbt_uplift.learning.formula import Constant, Formula, stack
 from dbt_uplift.learning.links import IDENTITY, LOG, LOGIT
@@ -47,12 +47,19 @@ def _outcome_weights(pilot: Study) -> dict[str, float]:
     by_arm = pilot.out_of_fold(lambda fold: [model.fit(fold) for model in models.values()])
     own_arm = [values[np.arange(len(rows)), rows.arm] for values in by_arm]
     predictions = dict(zip(models, own_arm, strict=True))
-    return blend(models, predictions, pilot.campaign.outcome, rows.weight)
+    return blend(priors(models), predictions, pilot.campaign.outcome, rows.weight)
 
 
 @shared
 def expected_outcome(study: Study) -> Formula:
-    return combine(study, outcome_models(study), _outcome_weights(study.pilot))
+    return combine(study, outcome_models(study), agreed(list(map(_outcome_weights, study.pilots))))
+
+
+def expected(study: Study, target: Target) -> Formula:
+    if target == "outcome":
+        return expected_outcome(study)
+    revenue, cost = expected_money(study)
+    return revenue - cost
 
 
 @shared
@@ -99,10 +106,7 @@ def _unconverted_amount(study: Study) -> Formula:
 @shared
 def cross_fitted(study: Study, target: Target) -> np.ndarray:
     """The target to expect of each row in each arm, by models that never saw the row."""
-    if target == "outcome":
-        return study.out_of_fold(lambda fold: [expected_outcome(fold)])[0]
-    revenue, cost = study.out_of_fold(expected_money)
-    return revenue - cost
+    return study.out_of_fold(lambda fold: [expected(fold, target)])[0]
 
 
 @shared

@@ -15,6 +15,7 @@ from dbt_uplift.learning.fitted import CrossFit, Model, PropensityFit, Propensit
 from dbt_uplift.learning.forest import Forest
 from dbt_uplift.learning.formula import PERIOD, Column, Constant, Operation
 from dbt_uplift.learning.lookups import Lookup, SumOfProducts
+from dbt_uplift.learning.network import Network
 
 FORMAT = 1
 TYPES: dict[str, type] = {
@@ -24,6 +25,7 @@ TYPES: dict[str, type] = {
     "forest": Forest,
     "lookup": Lookup,
     "model": Model,
+    "network": Network,
     "operation": Operation,
     "propensity_fit": PropensityFit,
     "propensity_model": PropensityModel,

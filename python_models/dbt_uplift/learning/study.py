@@ -15,15 +15,18 @@ from dbt_uplift.learning.sharing import in_parallel, shared
 
 
 class Study:
-    """The first study is the pilot: on its folds all choices are made, which the others follow."""
+    """On a pilot's folds all choices are made. Other studies follow the mean of their pilots'."""
 
     def __init__(
-        self, campaign: Campaign, propensity: Formula, pilot: "Study | None" = None
+        self, campaign: Campaign, propensity: Formula, pilots: Sequence["Study"] = ()
     ) -> None:
         self.campaign = campaign
         self.propensity = propensity
-        self.pilot = pilot or self
-        self.features: tuple[Feature, ...] = pilot.features if pilot else bin_features(campaign)
+        self.pilots = pilots or [self]
+        self.pilot = self.pilots[0]
+        self.features: tuple[Feature, ...] = (
+            self.pilot.features if pilots else bin_features(campaign)
+        )
 
     @property
     @shared
@@ -38,8 +41,8 @@ class Study:
         return LOGIT if target == "outcome" and self.campaign.is_conversion else IDENTITY
 
     def on(self, campaign: Campaign) -> "Study":
-        """A study of other rows, with the same pilot."""
-        return Study(campaign, self.propensity, self.pilot)
+        """A study of other rows, with the same pilots."""
+        return Study(campaign, self.propensity, self.pilots)
 
     @property
     @shared
@@ -53,11 +56,13 @@ class Study:
         return predict([formula], self.campaign.features, self.campaign.period)[0]
 
     def out_of_fold(self, fit: Callable[["Study"], Sequence[Formula]]) -> list[np.ndarray]:
-        """Predictions for these rows, each from the pilot's fold that left out its bucket."""
-        fits = tuple(map(tuple, in_parallel(fit, self.pilot.folds)))
-        rows = self.campaign
-        no_test = np.zeros_like(rows.is_test)
-        return CrossFit(fits, fits[0]).predict(rows.features, rows.period, rows.bucket, no_test)
+        """Predictions for these rows: the mean of each pilot's fold that left out their bucket."""
+        rows, by_pilot = self.campaign, []
+        for pilot in self.pilots:
+            fits = tuple(map(tuple, in_parallel(fit, pilot.folds)))
+            keys = rows.period, rows.bucket, np.zeros_like(rows.is_test)
+            by_pilot.append(CrossFit(fits, fits[0]).predict(rows.features, *keys))
+        return [np.mean(values, axis=0) for values in zip(*by_pilot, strict=True)]
 
 
 class Learner(Protocol):

@@ -1,6 +1,6 @@
 """From a past campaign to a model, its held-out rivals and the nuisance models that judge them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
@@ -14,6 +14,7 @@ from dbt_uplift.learning.formula import Formula
 from dbt_uplift.learning.learners import LEARNERS, auto
 from dbt_uplift.learning.rows import thin
 from dbt_uplift.learning.sharing import in_parallel
+from dbt_uplift.learning.streaming.refine import judges, refine
 from dbt_uplift.learning.study import Study
 
 PILOT_ROWS = 50_000
@@ -29,11 +30,12 @@ def train(
     log: Callable[[str], None],
     outer_fold: np.ndarray | None = None,
     periods: tuple[tuple[float, float], ...] = (),
+    history: Iterable[Campaign] | None = None,
 ) -> Training:
     """Given each row's `outer_fold`, the whole recipe is repeated without each fold in turn.
 
-    Fold 0 must be the test rows. The final model follows the choices made without those. The
-    nuisances then take a row's outer fold as its bucket.
+    Fold 0 must be the test rows. The nuisances then take a row's outer fold as its bucket. If the
+    campaign is a sample, `history` gives all the rows, in chunks and in random order.
     """
     left_out = [campaign.is_test]
     if outer_fold is not None:
@@ -42,25 +44,43 @@ def train(
         Study(_thin(campaign.take(~rows), PILOT_ROWS), propensity_model.formula)
         for rows in left_out
     ]
-    pilot, final = pilots[0], pilots[0].on(_thin(campaign, FINAL_ROWS))
+    if learner != "auto":
+        history = None
+    if history is not None:
+        campaign = campaign.take(~judges(campaign))
+    pilot, final = pilots[0], Study(_thin(campaign, FINAL_ROWS), propensity_model.formula, pilots)
     names = list(dict.fromkeys([learner, *baselines]))
     log(f"Fitting {', '.join(names)} on {len(pilot.rows):,} training rows")
 
+    targets: list[Target] = ["outcome"] if campaign.revenue is None else ["outcome", "profit"]
+
     def fit(study: Study, name: str) -> Model:
-        model = Model(_formulas(study, name), periods)
+        effects = {target: LEARNERS[name](study, target) for target in targets}
         log(f"{'Refitted' if study is final else 'Fitted'} {name} on {len(study.rows):,} rows")
-        return model
+        return Model(_formulas(study, effects), periods)
 
     # The refit comes to need these nuisances. Asked for now, they need not wait for the blend.
     jobs: list[Callable[[], Any]] = [partial(_nuisances, final), partial(fit, final, learner)]
     jobs += [partial(fit, study, name) for name in names for study in pilots]
     _, model, *fits = in_parallel(lambda job: job(), jobs)
+    blends = {target: auto.weights(final, target) for target in targets if "auto" in names}
+    if history is not None:
+        log("Learning from the whole history")
+        refined = refine(final, history)
+        model = Model(_formulas(final, {t: refined[t].formula for t in targets}), periods)
+        blends = {target: refined[target].weights for target in targets}
     heldout = tuple(
         dict(zip(names, fits[fold :: len(pilots)], strict=True)) for fold in range(len(pilots))
     )
     unseen = pilot.folds if outer_fold is None else pilots
     cross_fit = CrossFit(tuple(in_parallel(_nuisances, unseen)), _nuisances(pilot))
-    return Training(model, heldout, cross_fit, _auto_weights(pilot) if "auto" in names else ())
+    weights = tuple(
+        (target, offer, candidate, weight)
+        for target, blend in blends.items()
+        for offer in pilot.offers
+        for candidate, weight in blend.items()
+    )
+    return Training(model, heldout, cross_fit, weights)
 
 
 def _thin(campaign: Campaign, limit: int) -> Campaign:
@@ -72,27 +92,16 @@ def _nuisances(study: Study) -> tuple[Formula, ...]:
     return nuisance.expected_outcome(study), *money
 
 
-def _formulas(study: Study, learner: str) -> dict[str, Formula]:
-    fit = LEARNERS[learner]
+def _formulas(study: Study, effects: dict[Target, Formula]) -> dict[str, Formula]:
     formulas = {
-        "uplift": fit(study, "outcome"),
+        "uplift": effects["outcome"],
         "baseline": nuisance.expected_outcome(study).control,
         "propensity": study.propensity,
     }
     if study.campaign.revenue is not None:
-        formulas["profit_uplift"] = fit(study, "profit")
+        formulas["profit_uplift"] = effects["profit"]
         _, cost = nuisance.expected_money(study)
         formulas["expected_cost"] = cost.offers
         if study.campaign.is_conversion:
             formulas["ipc"] = formulas["profit_uplift"] / nuisance.conversion_chance(study)
     return formulas
-
-
-def _auto_weights(pilot: Study) -> tuple[tuple[Target, int, str, float], ...]:
-    targets: list[Target] = ["outcome"] if pilot.campaign.revenue is None else ["outcome", "profit"]
-    return tuple(
-        (target, offer, candidate, weight)
-        for target in targets
-        for offer in pilot.offers
-        for candidate, weight in auto.weights(pilot, target).items()
-    )

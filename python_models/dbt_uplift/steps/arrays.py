@@ -1,7 +1,7 @@
 """Between the Arrow columns that the SQL models make and the NumPy arrays of the learners."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -72,13 +72,25 @@ def collect_sample(engine: Engine, relation: Relation, also: Sequence[str] = ())
     return rows.take(pc.sort_indices(pa.table(keys), [(key, "ascending") for key in keys]))
 
 
+def chunks(batches: Iterable[pa.RecordBatch], size: int) -> Iterator[pa.Table]:
+    """The same rows, cut at the same places whatever the engine's batches."""
+    rest = None
+    for batch in batches:
+        rest = pa.Table.from_batches([*(rest.to_batches() if rest else []), batch])
+        while len(rest) >= size:
+            yield rest.slice(0, size)
+            rest = rest.slice(size)
+    if rest:
+        yield rest
+
+
 def as_sample(rows: pa.Table) -> Sample:
     period, bucket, is_test = fold_keys(rows)
     return Sample(
         features=features(rows),
         categorical=categorical(feature_names(rows.schema.names)),
         arm=column(rows, "arm"),
-        weight=column(rows, "weight") * column(rows, "row_weight"),
+        weight=matrix(rows, matching(rows.schema.names, "(row_)?weight")).prod(axis=1),
         bucket=bucket,
         is_test=is_test,
         period=period,

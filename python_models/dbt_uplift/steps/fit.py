@@ -3,6 +3,8 @@
 import hashlib
 import json
 import re
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -22,11 +24,14 @@ from dbt_uplift.steps.decision import decided
 from dbt_uplift.steps.diagnostics import as_stored
 
 ENCODING_COLUMNS = {"column_name": "string", "encoding": "string", "level": "string", "code": "int"}
+CHUNK_ROWS, CHUNK_CELLS = 65_536, 4_000_000
 
 
 def fit(
     engine: Engine,
     plan: Relation,
+    history: Relation,
+    arms: Relation,
     training_set: Relation,
     propensity_fit: Relation,
     encodings: Relation,
@@ -34,12 +39,19 @@ def fit(
     recipe = Recipe.loads(json.dumps(decided(engine, plan)["recipe"]))
     learner, *baselines = recipe.learners
     rows = _collect(engine, training_set, recipe)
-    campaign = _campaign(rows, recipe)
+    propensities, targets = _by_arm(recipe)
+    campaign = _campaign(rows, recipe, arrays.matrix(rows, propensities))
+    if recipe.has_money and recipe.is_conversion:
+        campaign = replace(campaign, ipc_targets=arrays.matrix(rows, targets))
     fold = arrays.column(rows, "fold") if recipe.judges_every_row else None
-    propensity_model = loads(propensity.stored(engine, propensity_fit), PropensityFit).model
-    training = train(
-        campaign, propensity_model, learner, baselines, log, fold, _periods(rows, recipe)
-    )
+    chances = loads(propensity.stored(engine, propensity_fit), PropensityFit)
+
+    # In a few large clusters, more rows would only teach the clusters' own luck.
+    is_sample = len(rows) < np.sum(arrays.column(engine.collect(arms), "row_count"))
+    streams = is_sample and not (recipe.cluster and recipe.judges_every_row)
+    whole = _whole(engine, history, recipe, chances) if streams else None
+    periods = _periods(rows, recipe)
+    training = train(campaign, chances.model, learner, baselines, log, fold, periods, whole)
     fitted = dumps(training)
 
     names = arrays.feature_names(training_set.columns)
@@ -88,17 +100,25 @@ def _periods(rows: pa.Table, recipe: Recipe) -> tuple[tuple[float, float], ...]:
     return tuple((period, share) for period, share in enumerate(shares.tolist()) if share)
 
 
-def _campaign(rows: pa.Table, recipe: Recipe) -> Campaign:
-    propensities, targets = _by_arm(recipe)
-    has_money, is_conversion = recipe.has_money, recipe.is_conversion
+def _whole(
+    engine: Engine, history: Relation, recipe: Recipe, chances: PropensityFit
+) -> Iterator[Campaign]:
+    names = [*arrays.feature_names(history.columns), *arrays.SAMPLE_COLUMNS, "row_weight"]
+    names += ["outcome", "revenue", "cost", *arrays.matching(history.columns, r"logged_\d+")]
+    batches = engine.in_order(history.select(*names), ["client_hash", "client_id", "period"])
+    for rows in arrays.chunks(batches, min(CHUNK_ROWS, CHUNK_CELLS // len(names))):
+        yield _campaign(rows, recipe, propensity.chances_of(rows, chances))
+
+
+def _campaign(rows: pa.Table, recipe: Recipe, propensities: np.ndarray) -> Campaign:
     return Campaign(
         **vars(arrays.as_sample(rows)),
         outcome=arrays.column(rows, "outcome"),
-        is_conversion=is_conversion,
-        propensity=arrays.matrix(rows, propensities),
-        revenue=arrays.column(rows, "revenue") if has_money else None,
-        cost=arrays.column(rows, "cost") if has_money else None,
-        ipc_targets=arrays.matrix(rows, targets) if has_money and is_conversion else None,
+        is_conversion=recipe.is_conversion,
+        propensity=propensities,
+        revenue=arrays.column(rows, "revenue") if recipe.has_money else None,
+        cost=arrays.column(rows, "cost") if recipe.has_money else None,
+        ipc_targets=None,
     )
 
 

@@ -34,7 +34,7 @@ def predict(engine: Engine, history: Relation, propensity_fit: Relation, arms: R
     offers = len(logged)
 
     def transform(batch: pa.RecordBatch) -> pa.RecordBatch:
-        chances = _chances(batch, arrays.matrix(batch, logged), fitted)
+        chances = chances_of(batch, fitted)
         supported = supported_arms(chances, shares)
         return pa.record_batch(
             {
@@ -54,7 +54,8 @@ def predict(engine: Engine, history: Relation, propensity_fit: Relation, arms: R
     return engine.map_batches(rows, transform, "Weighting the history", offers)
 
 
-def _chances(batch: pa.RecordBatch, of_offers: np.ndarray, fitted: PropensityFit) -> np.ndarray:
+def chances_of(batch: arrays.Rows, fitted: PropensityFit) -> np.ndarray:
+    of_offers = arrays.matrix(batch, arrays.matching(batch.schema.names, r"logged_\d+"))
     logged = np.column_stack([np.maximum(1 - of_offers.sum(axis=1), 0), of_offers])
     is_unlogged = np.isnan(logged[:, :1])
     if not is_unlogged.any():

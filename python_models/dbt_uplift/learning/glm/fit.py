@@ -36,14 +36,14 @@ def fit_glm(rows: Rows, response: np.ndarray, link: Link) -> tuple[Formula, np.n
     weight = (rows.weight / rows.weight.mean()).astype(np.float32)
     glm = Glm(replace(rows, weight=weight).take(by_arm), response[by_arm], link)
     if rows.features:
-        _grow(glm)
+        grow(glm)
     formula, sorted_margin = glm.finish()
     margin = np.empty(len(rows))
     margin[by_arm] = sorted_margin
     return formula, margin
 
 
-def _grow(glm: Glm) -> None:
+def grow(glm: Glm) -> None:
     rows, search = glm.rows, Search(glm)
     glm.add(_standard_terms(rows, range(len(rows.features)), {"line"}, MAX_LINES))
     glm.improve(steps=3, sweeps=4)

@@ -1,6 +1,6 @@
 """A GLM in the course of being fitted: terms are added, and Newton steps refine it."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from itertools import compress
 from typing import NamedTuple
 
@@ -14,8 +14,10 @@ from dbt_uplift.learning.glm.terms import (
     EVERY_ARM,
     FIRST_OFFER,
     Basis,
+    Cells,
     Design,
     Term,
+    expand,
     scopes,
     to_formula,
 )
@@ -24,6 +26,7 @@ from dbt_uplift.learning.rows import Rows
 
 MAX_STEPS = 8
 SETTLED = 50.0  # the squared length of a step, in standard errors
+UNSEEN_ROWS = 10
 NEGLIGIBLE = 0.01  # degrees of freedom
 # The least variance of the noise. Where the features decide a response, all that is left is the
 # error of binning. It must not pass for an effect, least of all one that multiplies large amounts.
@@ -62,10 +65,12 @@ class Glm:
 
     `pull` and `curvature` are each row's slopes of the log-likelihood at the current `margin`.
     `variances` are those of the terms' priors: the inverses of their ridge penalties.
+    Each row stands for `copies` of itself.
     """
 
-    def __init__(self, rows: Rows, response: np.ndarray, link: Link) -> None:
-        self.rows, self._response, self._link = rows, response, link
+    def __init__(self, rows: Rows, response: np.ndarray, link: Link, copies: float = 1) -> None:
+        self.rows, self._response, self._link, self.copies = rows, response, link, copies
+        self.cells = Cells(rows)
         self.design = Design(rows, [])
         self._groups: list[Group] = []
         self._gram: np.ndarray = np.zeros((0, 0))
@@ -113,8 +118,24 @@ class Glm:
             new = Design(self.rows, self.design.terms[known:]) if known else self.design
             border = self.design.gram(self.curvature, new)
             self._gram = np.hstack([np.vstack([self._gram, border[:known].T]), border])
-        gram = self._gram + np.diag(1e-5 * self._gram.diagonal())  # definite despite rounding
-        return gram, self.design.sums(self.pull) + gram @ self.coefficients
+        # Definite despite rounding.
+        gram = self._gram + np.diag(1e-5 * self._gram.diagonal() + self.unseen)
+        return gram, self.sums(self.design) + gram @ self.coefficients
+
+    @property
+    def unseen(self) -> float:
+        """The curvature that a term may have, in rows that these stand for but do not resemble."""
+        return UNSEEN_ROWS * float(self.curvature.mean()) * (1 - 1 / self.copies)
+
+    def sums(self, design: Design) -> np.ndarray:
+        """The slope of the log-likelihood along each term."""
+        return design.sums(self.pull)
+
+    def histograms(self, parents: Sequence[Basis]) -> list[np.ndarray]:
+        """For each feature, by code and arm: each parent's slope, then each one's curvature."""
+        values = expand(self.rows, parents)
+        slopes = np.vstack([values * self.pull, values**2 * self.curvature])
+        return self.cells.split(self.cells.sums(slopes))
 
     def finish(self) -> tuple[Formula, np.ndarray]:
         """One last step, without the terms that shrank away. The margin, and its values."""
@@ -145,7 +166,7 @@ class Glm:
     def _move_to(self, coefficients: np.ndarray, margin: np.ndarray) -> None:
         self.coefficients, self.margin = coefficients, margin
         pull, curvature = self._link.slopes(self._response, margin)
-        self._weight = self._calibrated_weight(pull, curvature)
+        self._weight = self._calibrated_weight(pull, curvature) * self.copies
         self.pull, self.curvature = pull * self._weight, curvature * self._weight
         self._gram = np.zeros((0, 0))
 

@@ -8,11 +8,10 @@ number of terms tried.
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import sparse
 
 from dbt_uplift.learning.glm.model import Glm
 from dbt_uplift.learning.glm.shrinkage import solve
-from dbt_uplift.learning.glm.terms import Basis, Design, Term, expand, scopes
+from dbt_uplift.learning.glm.terms import Basis, Design, Term, scopes
 
 MAX_PARENTS = 20
 MAX_FACTORS = 3
@@ -25,18 +24,7 @@ BAR = (14.0, 20.0, 24.0)  # the squared z-score to pass, by the number of factor
 class Search:
     def __init__(self, glm: Glm) -> None:
         self._glm = glm
-        self._rows = rows = glm.rows
-        # One product with this sparse matrix sums the rows by code and arm, for every feature.
-        sizes = [feature.column.n_codes * rows.n_arms for feature in rows.features]
-        self._starts = np.cumsum([0, *sizes], dtype=np.int32)
-        cells = rows.codes.T.astype(np.int32, order="C") * np.int32(rows.n_arms)
-        cells += self._starts[:-1]
-        cells += rows.arm.astype(np.int32)[:, None]
-        pointers = np.arange(len(rows) + 1, dtype=np.int32) * len(sizes)
-        self._cell_of_row = sparse.csc_array(
-            (np.ones(cells.size, np.float32), cells.ravel(), pointers),
-            shape=(self._starts[-1], len(rows)),
-        )
+        self._rows = glm.rows
 
     def promise(self) -> np.ndarray:
         """Each feature's best squared z-score against the residuals."""
@@ -55,9 +43,9 @@ class Search:
         shared = glm.design.gram(glm.curvature, trial)
         explained = posterior.root @ shared
         gram = trial.gram(glm.curvature, trial)
-        ridge = 1e-4 * gram.diagonal() + 0.25
+        ridge = 1e-4 * gram.diagonal() + 0.25 + glm.unseen
         gram += np.diag(ridge) - explained.T @ explained
-        moment = trial.sums(glm.pull) - (posterior.coefficients - glm.coefficients) @ shared
+        moment = glm.sums(trial) - (posterior.coefficients - glm.coefficients) @ shared
 
         bar = np.array([self._bar(len(term.basis)) for term in terms])
         directions = np.eye(len(terms))  # each trial term, less what those found account for
@@ -70,7 +58,8 @@ class Search:
             # Test again against the residuals' own size, or a few outliers would pass as a term.
             redundant = posterior.root.T @ (explained @ directions[best])
             novel = trial.margin(directions[best]) - glm.design.margin(redundant)
-            if moment[best] ** 2 > bar[best] * np.sum((novel * glm.pull) ** 2):
+            noise = np.sum((novel * glm.pull) ** 2) / glm.copies + glm.unseen
+            if moment[best] ** 2 > bar[best] * noise:
                 found.append(terms[best])
                 overlap = gram[best] / max(gram[best, best], ridge[best])
                 moment = moment - overlap * moment[best]
@@ -113,14 +102,12 @@ class Search:
     def _scan(self, parents: Sequence[Basis]) -> tuple[np.ndarray, np.ndarray]:
         """The best shape and its squared z-score, each by feature, scope and parent."""
         rows, covers = self._rows, scopes(self._rows.n_arms).astype(np.float32)
-        values = expand(rows, parents)
-        slopes = np.vstack([values * self._glm.pull, values**2 * self._glm.curvature])
-        histograms = np.split(self._cell_of_row @ slopes.T, self._starts[1:-1])
         best, scores = [], []
-        for feature, by_arm in zip(rows.features, histograms, strict=True):
+        for feature, by_arm in zip(rows.features, self._glm.histograms(parents), strict=True):
             by_scope = covers @ by_arm.reshape(feature.column.n_codes, rows.n_arms, -1)
             pulls, masses = (half.reshape(len(half), -1) for half in np.split(by_scope, 2, axis=2))
-            score = feature.squared_z(pulls, masses).reshape(-1, len(covers), len(parents))
+            score = feature.squared_z(pulls, masses, self._glm.unseen)
+            score = score.reshape(-1, len(covers), len(parents))
             best.append(score.argmax(axis=0))
             scores.append(score.max(axis=0))
         return np.array(best), np.array(scores)

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from dbt_uplift.learning.formula import Formula, rounded
 from dbt_uplift.learning.lookups import Lookup, SumOfProducts
@@ -38,6 +39,32 @@ def expand(rows: Rows, bases: Sequence[Basis]) -> np.ndarray:
         for feature, shape in basis:
             row *= rows.features[feature].shapes[shape].take(rows.codes[feature], mode="clip")
     return values
+
+
+class Cells:
+    """Sums rows by code and arm for every feature at once, as a product with a sparse matrix."""
+
+    def __init__(self, rows: Rows) -> None:
+        sizes = [feature.column.n_codes * rows.n_arms for feature in rows.features]
+        self._starts = np.cumsum([0, *sizes], dtype=np.int32)
+        cells = rows.codes.T.astype(np.int32, order="C")
+        if rows.n_arms > 1:
+            cells *= rows.n_arms
+            cells += rows.arm.astype(np.int32)[:, None]
+        cells += self._starts[:-1]
+        pointers = np.arange(len(rows) + 1, dtype=np.int32) * len(sizes)
+        self._cell_of_row = sparse.csc_array(
+            (np.ones(cells.size, np.float32), cells.ravel(), pointers),
+            shape=(self._starts[-1], len(rows)),
+        )
+
+    def sums(self, values: np.ndarray) -> np.ndarray:
+        """Of (columns, n), as (cells, columns)."""
+        return self._cell_of_row @ values.T
+
+    def split(self, sums: np.ndarray) -> list[np.ndarray]:
+        """By feature."""
+        return np.split(sums, self._starts[1:-1])
 
 
 class Design:

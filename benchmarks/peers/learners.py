@@ -1,20 +1,24 @@
-"""causalml and EconML, used as a competent analyst would use them."""
+"""The peers, used as a competent analyst would use them."""
 
+import pickle
+import subprocess
+import sys
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
 from causalml.inference.meta import BaseRRegressor, BaseSRegressor, BaseTRegressor, BaseXRegressor
 from econml.dml import CausalForestDML, LinearDML
-from lightgbm import LGBMClassifier, LGBMRegressor
+from lightgbm import LGBMClassifier, LGBMRegressor, early_stopping
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
-
-from benchmarks.simulation import Scenario
+from stochtree import BCFModel
 
 DEFAULT = {"verbose": -1, "random_state": 0, "n_jobs": 1}  # scenarios run side by side
 TUNED = DEFAULT | {
@@ -58,24 +62,68 @@ def _econml(
     return model.const_marginal_effect(new).reshape(len(new), -1)
 
 
+def _bcf(x: np.ndarray, arm: np.ndarray, y: np.ndarray, new: np.ndarray) -> np.ndarray:
+    """The Bayesian causal forest (Hahn, Murray and Carvalho, 2020), at stochtree's defaults."""
+    logistic = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000)).fit(x, arm)
+    model = BCFModel()
+    model.sample(
+        X_train=x,
+        Z_train=arm.astype(float),
+        y_train=y,
+        propensity_train=logistic.predict_proba(x)[:, 1],
+        X_test=new,
+        Z_test=np.ones(len(new)),
+        propensity_test=logistic.predict_proba(new)[:, 1],
+        general_params={"random_seed": 0, "num_threads": 1},
+    )
+    return model.tau_hat_test.mean(axis=-1).reshape(len(new), 1)
+
+
+def _grf(x: np.ndarray, arm: np.ndarray, y: np.ndarray, new: np.ndarray) -> np.ndarray:
+    with TemporaryDirectory() as folder:
+        history, clients, effects = (Path(folder) / name for name in ("history", "new", "effects"))
+        np.savetxt(history, np.column_stack([x, arm, y]), delimiter=",")
+        np.savetxt(clients, new, delimiter=",")
+        script = Path(__file__).with_name("grf.R")
+        subprocess.run(["Rscript", script, history, clients, effects], check=True)
+        return np.loadtxt(effects)[:, None]
+
+
+def _lightgbm(x: np.ndarray, arm: np.ndarray, y: np.ndarray, new: np.ndarray) -> np.ndarray:
+    """An S-learner of a conversion, stopped early on a tenth of the rows."""
+    rows, stops = np.column_stack([x, arm]), np.arange(len(x)) % 10 == 0
+    model = LGBMClassifier(n_estimators=2000, **DEFAULT).fit(
+        rows[~stops],
+        y[~stops],
+        eval_set=[(rows[stops], y[stops])],
+        callbacks=[early_stopping(20, verbose=False)],
+    )
+    control, treated = (
+        model.predict_proba(np.column_stack([new, np.full(len(new), sent)])) for sent in (0, 1)
+    )
+    return (treated - control)[:, 1:]
+
+
 _META = {"s": BaseSRegressor, "t": BaseTRegressor, "x": BaseXRegressor, "r": BaseRRegressor}
-DEFAULT_PEERS: dict[str, Peer] = {
+PEERS: dict[str, Peer] = {
     **{f"causalml_{name}": partial(_causalml, cls, DEFAULT) for name, cls in _META.items()},
+    **{f"causalml_{name}_tuned": partial(_causalml, cls, TUNED) for name, cls in _META.items()},
     "econml_forest": partial(_econml, CausalForestDML),
     "econml_linear": partial(_econml, LinearDML),
+    "bcf": _bcf,
+    "grf": _grf,
+    "lightgbm": _lightgbm,
 }
-TUNED_PEERS: dict[str, Peer] = {
-    f"causalml_{name}_tuned": partial(_causalml, cls, TUNED) for name, cls in _META.items()
-}
-PEERS = DEFAULT_PEERS | TUNED_PEERS
 
 
-def estimate(peer: str, scenario: Scenario, target: str = "outcome") -> np.ndarray:
-    """A peer's effects on `outcome` or `profit` for the scenario's clients, (clients, offers)."""
+def main(job: Path) -> None:
+    """Replace the job with its answer."""
+    peers, scenario, target = pickle.loads(job.read_bytes())
     history = scenario.history
     y = history["outcome"] if target == "outcome" else history["revenue"] - history["cost"]
     x, new = _encode(history[scenario.features], scenario.clients)
-    return PEERS[peer](x, history["arm"].to_numpy(), y.to_numpy(float), new)
+    rows = x, history["arm"].to_numpy(), y.to_numpy(float), new
+    job.write_bytes(pickle.dumps({peer: PEERS[peer](*rows) for peer in peers}))
 
 
 def _encode(history: pd.DataFrame, clients: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
@@ -85,3 +133,7 @@ def _encode(history: pd.DataFrame, clients: pd.DataFrame) -> tuple[np.ndarray, n
         remainder=SimpleImputer(add_indicator=True),
     )
     return encoder.fit_transform(history), encoder.transform(clients)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,6 +1,6 @@
 """The weekly job on causalml's X-learner, on all cores.
 
-python -m benchmarks.weekly_peer FOLDER CLIENTS [HISTORY]
+python -m benchmarks.peers.weekly FOLDER CLIENTS [HISTORY]
 Without a history, the model stored in the folder scores.
 """
 

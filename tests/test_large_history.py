@@ -1,0 +1,28 @@
+"""A history of more rows than the learners' sample."""
+
+import numpy as np
+import pytest
+
+from tests.campaigns import SETTINGS, people, sales
+from tests.project import Project
+
+
+def lift(frame):
+    return 0.1 + 0.1 * np.sin(frame.age / 5 + frame.visits)
+
+
+@pytest.mark.slow
+def test_every_row_is_learned_from_in_whatever_order(project, tmp_path_factory):
+    past, clients = people(400_000), people(5_000, seed=1)
+    history, scores = sales(past, 0.2, lift(past)), []
+    other = Project(tmp_path_factory.mktemp("sorted"))
+    for each, rows in ((project, history), (other, history.sort_values(["arm", "bought"]))):
+        inputs = {"history": each.save(rows), "clients": each.save(clients, "clients.parquet")}
+        each.dbt("run", "--select", "+uplift_scores", "+uplift_blend", **inputs, **SETTINGS)
+        scores.append(each.scores().uplift)
+
+    assert scores[0].equals(scores[1])
+    assert np.sqrt(np.mean((scores[0] - lift(clients)) ** 2)) < 0.45 * lift(clients).std()
+    weights = project.frame("from uplift_blend").set_index("candidate").weight
+    assert weights.filter(["network", "streamed_glm"]).sum() > 0.5
+    assert weights.sum() == pytest.approx(1)
