@@ -1,6 +1,6 @@
 """Features from raw events: `python -m benchmarks.events [shop] [scale] [whole] [featuretools]`.
 
-Featuretools runs in the interpreter that UPLIFT_PEER_PYTHON names, or else in this one.
+Featuretools needs an older pandas, so it runs in the interpreter that UPLIFT_FEATURETOOLS names.
 """
 
 import json
@@ -12,12 +12,12 @@ from typing import Any
 import duckdb
 import pandas as pd
 
-from benchmarks.events_peers import AS_OF, DEPARTMENTS
+from benchmarks.peers.events import AS_OF, DEPARTMENTS
 from benchmarks.harness import CACHE, fresh_project, measure, print_table, print_usage
 from tests.project import ROOT, Project
 from tests.shop import earnings
 
-PEERS = ROOT / "benchmarks" / "events_peers.py"
+PEERS = ROOT / "benchmarks" / "peers" / "events.py"
 MEMORY = os.environ.get("UPLIFT_MEMORY", "1GB")
 
 
@@ -120,7 +120,7 @@ def whole() -> None:
 
 
 def featuretools() -> None:
-    python, rows = os.environ.get("UPLIFT_PEER_PYTHON", sys.executable), {}
+    python, rows = os.environ.get("UPLIFT_FEATURETOOLS", sys.executable), {}
     for clients, send_times in [(100_000, 4), (10_000, 120)]:
         folder = generate(clients, send_times)
         with fresh_project() as project:

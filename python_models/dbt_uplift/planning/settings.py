@@ -152,6 +152,9 @@ class Settings:
     schema: str | None = setting(NAME, "scoring")
     output: str | None = setting(NAME, "targeting")
     parquet: bool = setting(FLAG, "targeting", False)
+    export_sql: str | None = setting(
+        one_of("duckdb", "postgres", "snowflake", "bigquery", "databricks"), "targeting"
+    )
     # The demo's models read these themselves.
     demo: bool | str | None = setting(DEMOS, "scoring")
     demo_rows: int | None = setting(COUNT, "scoring")

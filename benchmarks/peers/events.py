@@ -1,4 +1,4 @@
-"""The same features by hand and with Featuretools: `python events_peers.py NAME FOLDER MEMORY`.
+"""The same features by hand and with Featuretools: `python events.py NAME FOLDER MEMORY`.
 
 Each writes them to the folder, and the seconds that this took, without its imports.
 """
