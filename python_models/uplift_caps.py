@@ -4,7 +4,8 @@ from dbt_uplift.steps.caps import caps
 
 def model(dbt, session):
     settings = dbt.ref("uplift_settings")
-    plan = dbt.ref("uplift_plan")
-    finished = dbt.ref("uplift_chart_points")
+    brief = dbt.ref("uplift_brief")
+    proof = dbt.ref("uplift_proof")
+    dbt.ref("uplift_draws")
 
-    return caps(engine_for(session), settings, plan, finished)
+    return caps(engine_for(session), settings, brief, proof)

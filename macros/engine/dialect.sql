@@ -43,12 +43,27 @@
 {%- endmacro %}
 
 
-{# The features of `clients` as a JSON object, by the user's own names, with the cluster if there is one. #}
-{% macro features_as_json(plan) -%}
+{# `fields` maps each key to an expression. #}
+{% macro json_object(fields) -%}
     {{ uplift.by_engine('cast(json_object(', 'to_json(named_struct(') }}
-        {{- "'uplift_cluster', clients.unit_id, " if plan.clients.has_clusters }}
-        {%- for feature in plan.recipe.features %}{{ uplift.literal(feature.name | lower) }}, clients.{{ feature.column }}{{ ', ' if not loop.last }}{% endfor -%}
+        {%- for key, value in fields.items() %}{{ uplift.literal(key) }}, {{ value }}{{ ', ' if not loop.last }}{% endfor -%}
     {{ uplift.by_engine(') as string)', '))') }}
+{%- endmacro %}
+
+
+{# The features of `clients`, by the user's own names, with the cluster if there is one. #}
+{% macro features_as_json(plan) %}
+    {% set fields = {'uplift_cluster': 'clients.unit_id'} if plan.clients.has_clusters else {} %}
+    {% for feature in plan.recipe.features %}{% do fields.update({feature.name | lower: 'clients.' ~ feature.column}) %}{% endfor %}
+    {% do return(uplift.json_object(fields)) %}
+{% endmacro %}
+
+
+{# A number in a JSON object, whose key is an expression. #}
+{% macro json_number(object, key) -%}
+    {{ uplift.by_engine(
+        'from_json(%s, \'"map(varchar, double)"\')[%s]', "try_element_at(from_json(%s, 'map<string, double>'), %s)",
+    ) % (object, key) }}
 {%- endmacro %}
 
 

@@ -7,10 +7,26 @@
 {% endmacro %}
 
 
+{# For `in (...)`. #}
+{% macro literals(texts) -%}
+    {% for text in texts or [none] %}{{ uplift.literal(text) }}{{ ', ' if not loop.last }}{% endfor %}
+{%- endmacro %}
+
+
 {# Uniform on (0, 1), and fixed by the id and the salt. #}
 {% macro draw(id, salt) -%}
     (({{ uplift.stable_hash('concat(' ~ uplift.literal(salt ~ ':') ~ ', cast(' ~ id ~ ' as string))') }} + 5e-1) / 4294967296e0)
 {%- endmacro %}
+
+
+{# A draw for each cluster of `clients`, evenly spaced from a random start: each chance is exact, and a few cannot all miss an arm. #}
+{% macro even_draws(clients, name, salt) %}
+    select
+        unit_id,
+        (row_number() over (order by {{ uplift.draw('unit_id', salt) }}, unit_id) - {{ uplift.draw('0', 'start:' ~ salt) }}) / count(*) over () as {{ name }}
+    from {{ clients }} as clients
+    group by unit_id
+{% endmacro %}
 
 
 {# Uniform on (0, 1), and fixed by the id on one engine. #}

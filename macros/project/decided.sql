@@ -1,4 +1,4 @@
-{# What the Python models `uplift_event_plan`, `uplift_plan` and `uplift_caps` decided, as SQL models read it. #}
+{# What the Python models `uplift_event_plan`, `uplift_plan`, `uplift_brief` and `uplift_caps` decided, as SQL models read it. #}
 
 {% macro decided(relation) %}
     {% set row = run_query('select * from ' ~ relation.render())[0].dict() if uplift.is_built(relation) else {} %}
@@ -17,12 +17,26 @@
 {% endmacro %}
 
 
+{% macro brief() %}
+    {% do return(uplift.for_targeting(ref('uplift_brief'))) %}
+{% endmacro %}
+
+
+{# The brief, with what was solved for it. #}
 {% macro caps() %}
-    {% set caps = uplift.decided(ref('uplift_caps')) %}
-    {% if uplift.is_building() and (caps.vars != toyaml(uplift.given()) or (caps.freezes and caps.run_id != invocation_id and model.config.meta.is_kept)) %}
+    {% do return(uplift.for_targeting(ref('uplift_caps'))) %}
+{% endmacro %}
+
+
+{% macro for_targeting(relation) %}
+    {% set found = uplift.decided(relation) %}
+    {% if uplift.is_building() and (found.vars != toyaml(uplift.given()) or (found.freezes and found.run_id != invocation_id and model.config.meta.is_kept)) %}
         {% do uplift.refuse(['This model needs the other targeting models. Run dbt with --select tag:uplift_targeting.']) %}
     {% endif %}
-    {% do return(caps or {'budget': none, 'whole_budget': none, 'head_count': none, 'price': 0, 'offers': 1, 'holdout': 0, 'explore_rate': 0, 'campaign': none}) %}
+    {% do return(found if 'scored_offers' in found else {
+        'offers': [], 'scored_offers': [], 'holdout': 0, 'campaign': none, 'whole_budget': none,
+        'counts': {'clients': 0, 'reached': 0}, 'limits': {'stock': [], 'budget': [], 'max_clients': []},
+    }) %}
 {% endmacro %}
 
 

@@ -16,15 +16,21 @@
 {% endmacro %}
 
 
-{# Only the inputs and the registry ask. `models/training/_training.yml` turns its models off by the same var. #}
+{# Only the inputs and the registry ask. `models/training/_training.yml` turns its models off by the same vars. #}
 {% macro trains() %}
-    {% do return(not var('uplift_model', none)) %}
+    {% do return(not var('uplift_model', none) and not uplift.is_first_test()) %}
+{% endmacro %}
+
+
+{% macro is_first_test() %}
+    {% set has_past = var('uplift_history', none) or var('uplift_results', none) or var('uplift_model', none) %}
+    {% do return(true if var('uplift_offers', none) and var('uplift_clients', none) and not has_past else false) %}
 {% endmacro %}
 
 
 {% macro is_demo() %}
     {% set given = uplift.given() %}
-    {% set brings_data = given.history or given.treatment or given.outcome or (given.model and given.clients) %}
+    {% set brings_data = given.history or given.treatment or given.outcome or (given.clients and (given.model or given.offers)) %}
     {% do return(not brings_data and (given.demo is true or given.demo == 'shop' or adapter.config.project_name == 'uplift')) %}
 {% endmacro %}
 

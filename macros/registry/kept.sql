@@ -53,9 +53,8 @@
         select {{ model.columns | join(', ') or '*' }} from ({{ caller() }}) as new_rows
     {%- endif %}
     {%- if uplift.is_built(stored) and (config.get('materialized') == 'table' or not uplift.is_built(this)) %}
-        {%- set present = adapter.get_columns_in_relation(stored) | map(attribute='name') | list %}
         union all
-        select {% for name in model.columns %}{{ name if name in present else 'null' }}{{ ', ' if not loop.last }}{% endfor %} from {{ stored }} where {{ stored_where }}
+        select {{ model.columns | join(', ') }} from {{ uplift.stored_rows(model.name) }} as stored where {{ stored_where }}
     {%- endif %}
 {% endmacro %}
 
@@ -71,13 +70,21 @@
 {% endmacro %}
 
 
-{# A kept table as earlier runs left it, to select from. A `ref` would close a cycle. #}
+{# A kept table as earlier runs left it, with today's columns, to select from. A `ref` would close a cycle. #}
 {% macro stored_rows(name) %}
     {% if not execute %}
         {% do return(name) %}
     {% endif %}
     {% set relation = uplift.relation_of(name) %}
-    {% do return(relation if uplift.is_built(relation) else '(' ~ uplift.no_rows(graph.nodes['model.uplift.' ~ name].columns) ~ ')') %}
+    {% set columns = graph.nodes['model.uplift.' ~ name].columns %}
+    {% if not uplift.is_built(relation) %}
+        {% do return('(' ~ uplift.no_rows(columns) ~ ')') %}
+    {% endif %}
+    {% set present, selected = adapter.get_columns_in_relation(relation) | map(attribute='name') | list, [] %}
+    {% for name, column in columns.items() %}
+        {% do selected.append(name if name in present else 'cast(null as %s) as %s' % (column.data_type, name)) %}
+    {% endfor %}
+    {% do return(relation if selected == columns | list else '(select %s from %s)' % (selected | join(', '), relation)) %}
 {% endmacro %}
 
 

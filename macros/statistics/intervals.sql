@@ -1,6 +1,10 @@
 {% macro z_95() %}1.959963984540054e0{% endmacro %}
 
 
+{# 1.96 for a 95% interval, plus 0.84 for an 80% chance that it clears zero. #}
+{% macro z_for_power() %}28016e-4{% endmacro %}
+
+
 {#
     Sums each of `sums` (a map of names to expressions) within `unit_key`, so that a cluster, or a
     client who recurs, counts as one observation. Otherwise the rows are already those sums.

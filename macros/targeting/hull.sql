@@ -1,26 +1,5 @@
-{#
-    The steps by which each client's options can be bought: a step costs `step_cost` more than the one
-    before, and those of highest `priority` come first. Under a budget alone they climb the hull.
-    Otherwise a client has one step, to the option that gains most when cost has the caps' price.
-#}
-{% macro steps(options, caps) %}
-    {%- if caps.budget is not none and caps.head_count is none %}
-        {{ uplift.hull(options, caps.offers) }}
-    {%- else %}
-        with priced as (
-            select *, gain {{ '- %s * %s' % (uplift.number(caps.price), uplift.priced_cost()) if caps.price }} as priority, cost as step_cost
-            from {{ options }}
-        ),
-
-        worth_the_price as (select * from priced where priority > 0)
-
-        {{ uplift.best_per_client('worth_the_price', 'priority', caps.offers) }}
-    {%- endif %}
-{% endmacro %}
-
-
 {% macro best_per_client(options, value, offers) %}
-    {%- if offers == 1 %}
+    {%- if offers <= 1 %}
         select * from {{ options }}
     {%- else %}
         select * from (
@@ -39,7 +18,7 @@
 #}
 {% macro hull(options, offers) %}
     {%- set from_nothing = 'case when offers.cost > 1e-200 then offers.gain / offers.cost else 1e250 end' %}
-    {%- if offers == 1 %}
+    {%- if offers <= 1 %}
         select offers.*, {{ from_nothing }} as priority, offers.cost as step_cost
         from {{ options }} as offers
     {%- else %}

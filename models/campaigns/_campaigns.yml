@@ -20,19 +20,19 @@ models:
         description: The client's id, as text.
       - name: offer
         data_type: string
-        description: The offer to send, or in the holdout, the one withheld. NULL for the role none.
+        description: The offer to send, or in the holdout, the one withheld. NULL otherwise, and in a first test's control.
       - name: role
         data_type: string
-        description: target, holdout, explore or none.
+        description: target, holdout, explore, global_holdout or none.
         data_tests:
           - accepted_values:
-              arguments: {values: [target, holdout, explore, none]}
+              arguments: {values: [target, holdout, explore, global_holdout, none]}
       - name: is_sent
         data_type: boolean
         description: True for the roles target and explore.
       - name: propensity
         data_type: double
-        description: The client's chance of being sent that offer, or for the role none, each offer.
+        description: The client's chance of being sent that offer, or with none, the likeliest one.
       - name: expected_uplift
         data_type: double
         description: The offer's promised change in the outcome.
@@ -65,6 +65,10 @@ models:
       - name: window_days
         data_type: int
         description: The days after sent_at in which events count as its outcome. NULL unless they do.
+      - name: propensities
+        data_type: string
+        description: Where the offer was drawn at random, the chance of each as JSON. The empty key has the chance of none.
+        config: {meta: {is_bulky: true}}
 
   - name: uplift_send_list
     description: One row for each client of uplift_campaign to send to now, which leaves out those who are no longer eligible.
@@ -99,17 +103,17 @@ models:
           arguments: {columns: [campaign, offer, target]}
     columns:
       - name: campaign
-        description: The frozen campaign.
+        description: The frozen campaign, or (programme) for all of them against the global holdout.
       - name: offer
-        description: The offer, by your own label.
+        description: The offer, by your own label, or (all) for the programme.
       - name: target
-        description: outcome, or profit (net of both costs).
+        description: outcome, profit (net of both costs and of harms), or a harm's name.
       - name: outcome
         description: The outcome that the campaign was frozen with, and is read out in.
       - name: status
         description: final, or pending until the events cover the campaign's window.
       - name: promised
-        description: The effect that the scores expected when the campaign was frozen.
+        description: The effect that the scores expected when the campaign was frozen. NULL for a new offer, a harm and the programme.
       - name: realised
         description: Mean of the targeted less that of the holdout. NULL with no holdout, or while pending.
       - name: low

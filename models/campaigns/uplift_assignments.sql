@@ -1,66 +1,74 @@
 {{ config(post_hook='{{ uplift.restore_settings(ref("uplift_caps")) }}') }}
 
-{% set caps = uplift.caps() %}
-{% set holdout, explore = uplift.number(caps.holdout), uplift.number(caps.explore_rate) %}
-{% set draws = uplift.draws(ref('uplift_clients'), ref('uplift_scores'), ref('uplift_offers'), caps.campaign) %}
-{% set audience, plan = ref('uplift_audience'), uplift.plan() %}
-{% set holdout_draw = uplift.draw('clients.unit_id', 'holdout:' ~ caps.campaign) %}
+{% set caps, plan, audience = uplift.caps(), uplift.plan(), ref('uplift_audience') %}
+{% set holdout, salt = uplift.number(caps.holdout), 'holdout:' ~ caps.campaign %}
+{% set chances = {} %}
+{% for row in caps.offers %}{% do chances.update({row[1]: 'clients.chance_' ~ row[0]}) %}{% endfor %}
+{% set any_chance = '(' ~ chances.values() | join(' + ') ~ ')' %}
 
 {% call uplift.with_stored_rows(has_new_rows=caps.freezes) %}
     with roles as (
         select
             clients.client_text as client_id,
-            clients.model_id,
             clients.baseline,
-            coalesce(audience.offer, clients.offer) as offer,
+            coalesce(audience.offer, if(clients.is_drawn, clients.offer, null)) as offer,
             coalesce(audience.expected_uplift, clients.uplift) as expected_uplift,
             coalesce(audience.expected_profit, clients.profit_uplift) as expected_profit,
             coalesce(audience.expected_cost, clients.expected_cost) as expected_cost,
             case
-                when audience.client_id is null then if(clients.eligible and clients.explore_draw < {{ explore }}, 'explore', 'none')
-                when {{ 'clusters.holdout_draw' if plan.clients.has_clusters else holdout_draw }} < {{ holdout }} then 'holdout'
-                else 'target'
+                when clients.is_global_holdout then 'global_holdout'
+                when audience.client_id is not null
+                    then if({{ 'clusters.holdout_draw' if plan.clients.has_clusters else uplift.draw('clients.unit_id', salt) }} < {{ holdout }}, 'holdout', 'target')
+                when clients.is_drawn then '{{ 'target' if caps.is_first_test else 'explore' }}'
+                when {{ any_chance }} > 0 then '{{ 'holdout' if caps.is_first_test else 'none' }}'
+                else 'none'
             end as role,
             case
                 when audience.client_id is not null then 1 - {{ holdout }}
-                when clients.eligible then {{ explore }} / {{ caps.offers }}
-                else 0e0
+                {% for chance in chances.values() %}
+                    when clients.is_drawn and clients.position = {{ loop.index }} then {{ chance }}
+                {% endfor %}
+                else greatest(0e0, {{ chances.values() | join(', ') }})
             end as propensity,
-            -- A client who had no chance of an offer is never trained on.
-            if(audience.client_id is not null or (clients.eligible and {{ explore }} > 0), {{ uplift.features_as_json(plan) }}, null) as features
-        from ({{ draws }}) as clients
+            if(audience.client_id is null and {{ any_chance }} > 0, {{ uplift.json_object(dict(chances, **{'': '1 - ' ~ any_chance})) }}, null)
+                as propensities,
+            -- A client who had no chance of an offer is never trained on, but the programme's read-out needs its cluster.
+            case
+                when audience.client_id is not null or {{ any_chance }} > 0 then {{ uplift.features_as_json(plan) }}
+                {% if caps.global_holdout and plan.clients.has_clusters %}
+                    else {{ uplift.json_object({'uplift_cluster': 'clients.unit_id'}) }}
+                {% endif %}
+            end as features
+        from {{ ref('uplift_trials') }} as clients
         left join {{ audience }} as audience on clients.client_id = audience.client_id
         {% if plan.clients.has_clusters %}
-            -- Evenly spaced from a random start: each chance is exact, and a few clusters cannot all miss the holdout.
-            left join (
-                select
-                    clients.unit_id,
-                    (row_number() over (order by {{ holdout_draw }}, clients.unit_id) - {{ uplift.draw('0', 'start:' ~ caps.campaign) }})
-                    / count(*) over () as holdout_draw
-                from {{ ref('uplift_clients') }} as clients
-                inner join {{ audience }} as audience on clients.client_id = audience.client_id
-                group by clients.unit_id
-            ) as clusters on clients.unit_id = clusters.unit_id
+            {% set chosen = '(select * from %s where client_id in (select client_id from %s))' % (ref('uplift_clients'), audience) %}
+            left join ({{ uplift.even_draws(chosen, 'holdout_draw', salt) }}) as clusters on clients.unit_id = clusters.unit_id
         {% endif %}
     )
 
     select
         {{ uplift.literal(caps.campaign) }} as campaign,
         roles.client_id,
-        if(roles.role = 'none', null, roles.offer) as offer,
+        roles.offer,
         roles.role,
         roles.role in ('target', 'explore') as is_sent,
         roles.propensity,
         {% for column in ['expected_uplift', 'expected_profit', 'expected_cost'] %}
-            if(roles.role = 'none', null, roles.{{ column }}) as {{ column }},
+            if(roles.offer is null, null, roles.{{ column }}) as {{ column }},
         {% endfor %}
-        if(roles.role = 'none', null, offers.send_cost) as send_cost,
+        offers.send_cost,
         roles.baseline,
-        roles.model_id,
+        active_model.model_id,
         current_timestamp as assigned_at,
         roles.features,
         {{ "cast('%s' as %s)" % (plan.sent_at, uplift.by_engine('timestamptz', 'timestamp')) if plan.sent_at else 'current_timestamp' }} as sent_at,
-        cast({{ plan.window_days or 'null' }} as int) as window_days
+        cast({{ plan.window_days or 'null' }} as int) as window_days,
+        roles.propensities
     from roles
-    inner join {{ ref('uplift_offers') }} as offers on roles.offer = offers.offer
+    left join ({{ uplift.live_offers(caps) }}) as offers on roles.offer = offers.offer
+    cross join (select model_id from {{ ref('uplift_active_model') }}) as active_model
 {% endcall %}
+-- depends_on: {{ ref('uplift_trials') }}
+-- depends_on: {{ ref('uplift_clients') }}
+-- depends_on: {{ ref('uplift_active_model') }}

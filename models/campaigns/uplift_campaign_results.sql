@@ -15,7 +15,7 @@ assignments as (
 terms as (
     {{ uplift.inline_rows({
         'campaign': 'string', 'outcome': 'string', 'is_conversion': 'boolean', 'has_revenue': 'boolean',
-        'sign': 'int', 'has_clusters': 'boolean', 'frozen_at': 'double', 'is_learned': 'boolean',
+        'sign': 'int', 'has_clusters': 'boolean', 'frozen_at': 'double', 'is_learned': 'boolean', 'is_in_programme': 'boolean',
     }, results.terms) }}
 ),
 
@@ -43,11 +43,12 @@ select
     terms.sign,
     terms.frozen_at,
     terms.is_learned,
+    terms.is_in_programme,
     if(terms.has_clusters, {{ uplift.json_field('matched.features', 'uplift_cluster') }}, matched.client_id) as unit_id,
     if(matched.is_sent, matched.offer_arm, 0) as arm,
     cast(terms.sign < 0 and terms.is_conversion as int) + terms.sign * matched.frozen_outcome as given_outcome,
-    matched.frozen_revenue - matched.frozen_cost - if(matched.is_sent, matched.send_cost, 0) as frozen_profit
+    matched.frozen_revenue - matched.frozen_cost - matched.frozen_harm_cost - if(matched.is_sent, matched.send_cost, 0) as frozen_profit
 from matched
 left join terms on matched.campaign = terms.campaign
--- A client who had no chance of an offer says nothing about its effect.
-where coalesce(matched.propensity, 1) > 0
+-- A client who had no chance of an offer says nothing about its effect, only about the whole programme's.
+where coalesce(matched.propensity, 1) > 0 or terms.is_in_programme

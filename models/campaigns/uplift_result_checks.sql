@@ -10,14 +10,15 @@ by_client as (
             when max(role) is null then 'are not in uplift_assignments under that campaign. Check the ids and the campaign name'
             when count(*) > 1 then 'have more than one result. Keep one row for each client'
             when max(reported_id) is null and max(outcome) is null
-                then 'have no result. Give one for every client who had a chance of an offer, sent or not, or set uplift_absent_as_zero if those without a row did not convert'
+                then 'have no result. Give one for every client who had a chance of an offer (with a global holdout, for every client), sent or not, or set uplift_absent_as_zero if those without a row did not convert'
             when max(outcome + frozen_outcome) is null then 'have an empty or unreadable outcome. Fill it in'
             when
                 bool_or(is_conversion and frozen_outcome not in (0, 1))
                 or ({{ 'true' if plan.history and plan.recipe.is_conversion else 'false' }} and max(outcome) not in (0, 1))
                 then 'have an outcome that is not a conversion, as it is in the history. Use 0 or 1'
-            when max(offer) is not null and max(offer_arm) is null then 'were assigned an offer that the history lacks. Use the history that the campaign was planned from'
-            when max(revenue + cost + frozen_profit) is null then 'converted but have no revenue or cost. Fill it in'
+            when max(expected_uplift) is not null and max(offer_arm) is null then 'were assigned an offer that the history lacks. Use the history that the campaign was planned from'
+            when max(harm_cost + frozen_harm_cost) is null then 'have an empty or unreadable harm. Fill it in'
+            when max(frozen_profit) is null or (max(arm) is not null and max(revenue + cost) is null) then 'converted but have no revenue or cost. Fill it in'
         end as fault
     from results
     group by campaign, coalesce(client_id, reported_id)

@@ -16,7 +16,8 @@
     from {{ assignments }} as assignments
     inner join {{ clients }} as clients on assignments.client_id = clients.client_text
     where
-        assignments.campaign = {{ uplift.literal(campaign) }} and assignments.is_sent and clients.eligible
+        assignments.campaign = {{ uplift.literal(campaign) }} and assignments.is_sent
+        and {{ uplift.is_eligible('clients', 'assignments.offer', plan) }}
         {% if plan.clients.is_numbered %}
             -- In another file, the row of that number may be someone else.
             and assignments.features = {{ uplift.features_as_json(plan) }}

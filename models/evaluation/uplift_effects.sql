@@ -10,7 +10,7 @@ effects as (
         if(stored.target = 'profit', offers.send_cost, 0e0) as send_cost
     from stored
     inner join {{ ref('uplift_offers') }} as offers on stored.offer_arm = offers.arm
-    inner join {{ ref('uplift_targets') }} as targets on stored.target = targets.target
+    left join {{ ref('uplift_targets') }} as targets on stored.target = targets.target
 )
 
 select

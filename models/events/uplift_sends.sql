@@ -20,7 +20,8 @@ frozen as (
         campaigns.*,
         try_cast(assignments.client_id as {{ plan.key_type }}) as client_id,
         assignments.is_sent,
-        assignments.propensity
+        -- Against a global holdout, every client is measured.
+        assignments.propensity > 0 or bool_or(assignments.role = 'global_holdout') over (partition by assignments.campaign) as is_measured
     from {{ uplift.frozen_assignments() }} as assignments
     inner join campaigns on assignments.campaign = campaigns.campaign
 ),
@@ -62,6 +63,6 @@ select
     sent_time,
     is_sent,
     window_days,
-    if(is_used and propensity > 0, 'used', 'unused') as status
+    if(is_used and is_measured, 'used', 'unused') as status
 from frozen
-where client_id is not null and (is_sent or propensity > 0)
+where client_id is not null and is_measured

@@ -8,7 +8,7 @@
 
 {% if execute %}
     {% do uplift.refuse(uplift.config_problems() + uplift.empty_problems()) %}
-    {% if 'model.uplift.uplift_caps' in selected_resources and 'model.uplift.uplift_chart_points' not in selected_resources %}
+    {% if 'model.uplift.uplift_brief' in selected_resources and 'model.uplift.uplift_chart_points' not in selected_resources %}
         {% set is_scored = uplift.is_built(uplift.relation_of('uplift_chart_points')) %}
         {% do uplift.refuse([] if is_scored else ['The last full run did not finish. Run dbt without --select.']) %}
     {% endif %}
@@ -20,11 +20,6 @@
         is_demo=uplift.is_demo(),
         inputs=inputs,
         nodes=nodes,
-        formulas={
-            'options': uplift.options(nodes.uplift_scores.relation),
-            'priced_cost': uplift.priced_cost(),
-            'draws': uplift.draws(nodes.uplift_clients.relation, nodes.uplift_scores.relation, nodes.uplift_offers.relation, given.get('campaign')),
-        },
         run_id=invocation_id,
         target=target.name,
         database=graph.nodes['model.uplift.uplift_assignments'].database,

@@ -1,6 +1,6 @@
 {% for name in [
-    'uplift_checks', 'uplift_curves', 'uplift_calibration', 'uplift_budget_curve', 'uplift_drivers',
-    'uplift_blend', 'uplift_overlap', 'uplift_support', 'uplift_balance', 'uplift_proof',
+    'uplift_checks', 'uplift_curves', 'uplift_calibration', 'uplift_drivers', 'uplift_harm_scores',
+    'uplift_blend', 'uplift_overlap', 'uplift_support', 'uplift_balance',
 ] %}
 -- depends_on: {{ ref(name) }}
 {% endfor %}

@@ -1,6 +1,5 @@
 {% set caps = uplift.caps() %}
-{% set draws = uplift.draws(ref('uplift_clients'), ref('uplift_scores'), ref('uplift_offers'), caps.campaign) %}
-{% for name in ['uplift_audience_profile', 'uplift_policies', 'uplift_power', 'uplift_readout'] %}
+{% for name in ['uplift_audience_profile', 'uplift_policies', 'uplift_power', 'uplift_readout', 'uplift_budget_curve', 'uplift_cap_use', 'uplift_trials'] %}
 -- depends_on: {{ ref(name) }}
 {% endfor %}
 
@@ -14,10 +13,10 @@ with model as (
 
 list as (
     select
-        cast(count(*) / {{ caps.offers }} as bigint) as clients,
-        cast(count(if(eligible, 1, null)) / {{ caps.offers }} as bigint) as eligible_clients,
+        {{ caps.counts.clients }} as clients,
+        {{ caps.counts.reached }} as eligible_clients,
         count(if(eligible and supported, 1, null)) > 0 as has_supported
-    from {{ ref('uplift_scores') }}
+    from {{ ref('uplift_sample_options') }}
 ),
 
 frozen as (
@@ -36,13 +35,13 @@ explored as (
             coalesce(expected_profit, expected_uplift) as gain
         from {{ ref('uplift_assignments') }}
         where campaign = {{ uplift.literal(caps.campaign) }} and role = 'explore'
-    {% elif caps.explore_rate %}
+    {% elif caps.explore and not caps.is_first_test %}
         select
             draws.expected_cost,
             coalesce(draws.profit_uplift, draws.uplift) as gain
-        from ({{ draws }}) as draws
+        from {{ ref('uplift_trials') }} as draws
         anti join {{ ref('uplift_audience') }} as audience on draws.client_id = audience.client_id
-        where draws.eligible and draws.explore_draw < {{ uplift.number(caps.explore_rate) }}
+        where draws.is_drawn
     {% else %}
         {{ uplift.inline_rows({'expected_cost': 'double', 'gain': 'double'}, []) }}
     {% endif %}

@@ -37,6 +37,11 @@
         ) as diagnostics,
         parameters
     from {{ ref('uplift_fit') }}
+{% elif uplift.is_first_test() %}
+    {{ uplift.inline_rows({
+        'model_id': 'string', 'format_version': 'int', 'package_version': 'string', 'learner': 'string',
+        'settings': 'string', 'encodings': 'string', 'diagnostics': 'string', 'parameters': 'string',
+    }, [uplift.plan().blank_model] if uplift.plan().blank_model else []) }}
 {% else %}
     select * from {{ uplift.stored_rows('uplift_models') }} as stored
     where model_id = {{ uplift.literal(uplift.plan().stored_model or '') }}

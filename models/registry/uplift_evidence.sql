@@ -11,5 +11,5 @@
         past.*
     from {{ ref('uplift_history_scores') }} as past
     cross join (select model_id from {{ active_model }}) as active_model
-    where past.fold is not null
+    where past.fold is not null and past.target in ('outcome', 'profit')
 {% endcall %}

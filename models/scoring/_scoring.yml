@@ -26,9 +26,9 @@ models:
         description: Expected change in the outcome from sending the offer.
         data_tests: [not_null]
       - name: profit_uplift
-        description: Expected extra profit from sending the offer, net of both costs. NULL without revenue.
+        description: Expected extra profit from sending the offer, net of both costs and of harms. NULL without revenue.
       - name: ipc
-        description: Incremental profit per conversion, before the send cost. NULL without revenue, and for a numeric outcome.
+        description: Incremental profit per conversion, before the send cost and harms. NULL without revenue, and for a numeric outcome.
       - name: baseline
         description: Expected outcome with no offer.
       - name: expected_cost
@@ -40,7 +40,24 @@ models:
       - name: supported
         description: False where the history holds no comparable clients with and without the offer, or the client lies well outside its range.
       - name: eligible
-        description: Whether uplift_eligible lets the client be sent an offer.
+        description: Whether uplift_eligible lets the client be sent the offer.
+      - name: model_id
+        description: The model that made the score.
+
+  - name: uplift_harm_scores
+    description: One row for each client, offer and harm, with how much sending the offer is expected to add to the harm.
+    config: {access: public, materialized: view, meta: {materialized: view}}
+    columns:
+      - name: client_id
+        description: The client's id as given, or the row number in the file.
+      - name: offer
+        description: The offer, by your own label.
+      - name: harm
+        description: Its name in uplift_harms.
+      - name: effect
+        description: Expected rise in the harm. Positive is worse.
+      - name: cost
+        description: What that costs, which profit_uplift has already taken off.
       - name: model_id
         description: The model that made the score.
 

@@ -17,6 +17,9 @@ newest as (
         client_id,
         client_text,
         unit_id,
+        {% for column in (plan.clients.eligibility or {}).values() %}
+            {{ column }},
+        {% endfor %}
         eligible
     from given
     where newness = 1

@@ -1,18 +1,70 @@
 version: 2
 
 models:
-  - name: uplift_caps
-    description: What the caps leave for the audience after exploration, and whether this run freezes a campaign.
-    config: {tags: [uplift_targeting], post_hook: "{{ uplift.refuse_own_problems() }}"}
+  - name: uplift_brief
+    description: The next campaign's offers, contact rules and caps, and whether this run freezes it.
+    config: &deciding {tags: [uplift_targeting], post_hook: "{{ uplift.refuse_own_problems() }}"}
+
+  - name: uplift_reach
+    description: Each client's group, and whether eligibility and the contact rules let the campaign reach it.
+    config: &view {tags: [uplift_targeting], materialized: view, meta: {materialized: view}}
+
+  - name: uplift_options
+    description: The scores of the live offers for the clients within reach, with what each gains and costs.
+    config: *view
+
+  - name: uplift_sample_options
+    description: The options of the clients in the sample.
+    config: &table {tags: [uplift_targeting]}
 
   - name: uplift_list_weights
-    description: Weights that make the held-out rows stand for the eligible clients, or why they cannot.
+    description: Weights that make the held-out rows stand for the clients within reach, or why they cannot.
+    config: *table
 
   - name: uplift_heldout_options
-    description: What each offer would be expected to gain on each held-out row, what it did gain, and the row's weight.
+    description: What each live offer would be expected to gain on each held-out row, what it did gain, and the row's weight.
+    config: *table
 
   - name: uplift_proof
     description: What the model's uncapped choices gained per held-out row, which uplift_confidence judges.
+    config: *table
+
+  - name: uplift_draws
+    description: Each client's random offer and place in the queue, for exploration or a first test.
+    config: *view
+
+  - name: uplift_caps
+    description: The brief, with what exploration leaves of each cap, and the cap's price.
+    config: *deciding
+
+  - name: uplift_trials
+    description: Whether each client gets its random offer, and its chance of each one.
+    config: *view
+
+  - name: uplift_first_test
+    description: A first test's rows of uplift_power.
+    config:
+      <<: *table
+      enabled: >-
+        {{ true if var('uplift_offers', none) and var('uplift_clients', none)
+        and not (var('uplift_history', none) or var('uplift_results', none) or var('uplift_model', none)) else false }}
+
+  - name: uplift_cap_use
+    description: One row for each cap, with how much of it the proposal uses, and what more of it would earn.
+    config: {access: public, tags: [uplift_targeting]}
+    columns:
+      - name: cap
+        description: budget, max_clients or stock.
+      - name: subject
+        description: The stock's offer, or the budget's group. Otherwise NULL.
+      - name: allowed
+        description: The cap as given.
+      - name: used
+        description: What the audience uses, with what is set aside for exploration.
+      - name: is_binding
+        description: Whether more of this cap would earn more.
+      - name: price
+        description: What the scores promise for one more unit of it, estimated on a sample of a long list.
 
   - name: uplift_audience
     description: The current proposal, before any holdout, with one row for each chosen client.
@@ -85,7 +137,7 @@ models:
       - name: over_likely_buyers_high
         description: Upper end of the 95% interval of over_likely_buyers.
       - name: eligible_clients
-        description: Clients who may be sent an offer. Multiply by it for totals.
+        description: Clients whom eligibility and the contact rules leave. Multiply by it for totals.
       - name: reason
         description: Why there are no figures, where the history does not cover the list.
       - name: model_id
@@ -100,13 +152,15 @@ models:
       - name: target
         description: outcome, or profit (net of both costs).
       - name: clients
-        description: Clients in the audience.
+        description: Clients in the audience. In a first test, those sent the offer and their control.
       - name: holdout_clients
         description: How many of them uplift_holdout would withhold.
       - name: expected_spend
         description: Expected spend on all of them.
       - name: promised
         description: The effect per client that the scores expect.
+      - name: clients_needed
+        description: The clients with which detectable would equal promised, or in a first test, uplift_wanted_effect.
       - name: detectable
         description: The least effect per client that a read-out has an 80% chance to tell from 0. NULL with no holdout.
       - name: model_id
@@ -114,7 +168,7 @@ models:
 
   - name: uplift_budget_curve
     description: What each budget would buy over all eligible clients, with one row for each spend level.
-    config: {access: public}
+    config: {access: public, tags: [uplift_targeting]}
     columns:
       - name: spend
         description: Expected spend, in twentieths of what sending every worthwhile offer costs.

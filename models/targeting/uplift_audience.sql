@@ -1,68 +1,51 @@
 {% set caps = uplift.caps() %}
-{# The slack absorbs rounding, so that a budget of 100 buys 1,000 sends at 0.1. #}
-{% set budget, head_count = uplift.cap(caps.budget) ~ ' * (1 + 1e-12)', uplift.cap(caps.head_count) %}
+{% set offers = caps.scored_offers | length %}
+{% set columns = ['client_id', 'offer', 'gain', 'cost', 'profit_uplift', 'uplift', 'baseline', 'model_id'] %}
+{% set priced_columns = columns + ['budget_group', 'surplus', 'stock_left', 'budget_left'] %}
 
 with options as {{ uplift.not_materialized() }} (
-    select * from ({{ uplift.options(ref('uplift_scores')) }}) as options
-    where {{ 'false' if caps.is_held_back else 'true' }}
+    select * from {{ ref('uplift_options') }}
+    where is_worthwhile and {{ 'false' if caps.is_held_back else 'true' }}
 ),
 
-hull as (
-    select
-        *,
-        {{ uplift.cell_of('priority') }} as cell
-    from ({{ uplift.steps('options', caps) }}) as steps
-),
-
-{% if caps.budget is none and caps.head_count is none %}
-    cut as (select * from hull)
-{% else %}
-    running_total as ({{ uplift.running_total('hull') }}),
-
-    last_cell as (
-        select * from running_total
-        where spent > {{ budget }} or taken > {{ head_count }}
-        order by cell desc
-        limit 1
-    ),
-
-    -- Only the cell in which a cap falls is sorted. It may hold every client, so a draw splits ties into lots.
-    last_steps as (
+{% if caps.is_priced %}
+    priced as (
         select
-            *,
-            {{ uplift.draw('client_id', 'tie') }} as tie_break,
-            floor({{ uplift.draw('client_id', 'tie') }} * 1024) as lot
-        from hull
-        where cell = (select max(last_cell.cell) from last_cell)
+            options.*,
+            stock.remaining as stock_left,
+            budgets.remaining as budget_left,
+            options.jittered_gain - coalesce(budgets.price, 0) * options.cost - coalesce(stock.price, 0)
+            - {{ uplift.number(caps.limits.max_clients | sum(attribute=3)) }} as surplus
+        from options
+        left join ({{ uplift.limits(caps, 'stock') }}) as stock on options.offer = stock.subject
+        left join ({{ uplift.limits(caps, 'budget') }}) as budgets on options.budget_group = budgets.subject
     ),
 
-    lots as ({{ uplift.running_total('last_steps', cell='priority, lot', order='priority desc, lot') }}),
+    -- Prices come from a sample, so each cap is then fitted exactly. Clients with no surplus fill what is left.
+    fitted_0 as ({{ uplift.best_per_client('priced', 'surplus', offers) }}),
 
-    placed as (
-        select
-            last_steps.*,
-            last_cell.spent_before + lots.spent_before + (sum(last_steps.step_cost) over in_lot) as spent,
-            last_cell.taken_before + lots.taken_before + (count(*) over in_lot) as taken
-        from last_steps
-        inner join lots on last_steps.priority = lots.priority and last_steps.lot = lots.lot
-        cross join last_cell
-        window in_lot as (
-            partition by last_steps.priority, last_steps.lot
-            order by last_steps.tie_break, last_steps.client_id
-            rows between unbounded preceding and current row
-        )
-    ),
+    {% for kind, priority, size, part, allowed in [
+        ('stock', 'surplus', '1e0', 'offer', 'stock_left'),
+        ('budget', 'surplus / greatest(cost, 1e-200)', 'cost', 'budget_group', 'budget_left'),
+        ('max_clients', 'surplus', '1e0', '0', uplift.cap(caps, 'max_clients')),
+    ] if caps.limits[kind] %}
+        {{ 'chosen' if loop.last else 'fitted_' ~ loop.index }} as (
+            {{ uplift.within_cap('fitted_' ~ loop.index0, priced_columns, priority, size, part, allowed) }}
+        ){{ ',' if not loop.last }}
+    {% endfor %}
+{% elif caps.limits.budget %}
+    hull as ({{ uplift.hull('options', offers) }}),
 
-    steps_taken as (
-        select client_id, offer, gain, cost, profit_uplift, uplift, baseline, model_id from hull
-        where cell > coalesce((select max(last_cell.cell) from last_cell), -1e18)
-        union all
-        select client_id, offer, gain, cost, profit_uplift, uplift, baseline, model_id from placed
-        where spent <= {{ budget }} and taken <= {{ head_count }}
-    ),
+    steps_taken as ({{ uplift.within_cap('hull', columns, 'priority', 'step_cost', '0', uplift.cap(caps, 'budget')) }}),
 
     -- A client's highest step replaces those below it.
-    cut as ({{ uplift.best_per_client('steps_taken', 'gain', caps.offers) }})
+    chosen as ({{ uplift.best_per_client('steps_taken', 'gain', offers) }})
+{% elif caps.limits.max_clients %}
+    best as ({{ uplift.best_per_client('options', 'gain', offers) }}),
+
+    chosen as ({{ uplift.within_cap('best', columns, 'gain', '1e0', '0', uplift.cap(caps, 'max_clients')) }})
+{% else %}
+    chosen as ({{ uplift.best_per_client('options', 'gain', offers) }})
 {% endif %}
 
 select
@@ -73,4 +56,4 @@ select
     uplift as expected_uplift,
     baseline,
     model_id
-from cut
+from chosen

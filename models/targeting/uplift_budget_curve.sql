@@ -1,17 +1,13 @@
 {% set recipe = uplift.plan().recipe %}
-{% set offers = recipe.offers | length %}
+{% set caps = uplift.caps() %}
+{% set offers = caps.scored_offers | length %}
 
 with heldout as (select * from {{ ref('uplift_heldout_options') }}),
 
-list as (
-    select count(*) / {{ offers }}e0 as eligible from {{ ref('uplift_scores') }}
-    where eligible
-),
-
 sizes as (
     select
-        (select count(*) / {{ offers }}e0 from {{ ref('uplift_sample_scores') }}) as sampled,
-        (select max(list.eligible) from list) as eligible,
+        (select count(*) / {{ offers or 1 }}e0 from {{ ref('uplift_sample_options') }}) as sampled,
+        {{ uplift.number(caps.counts.reached) }} as eligible,
         nullif(sum(size), 0) as heldout,
         sum(size * size) as squared_sizes,
         (select max(effects.design_effect) from {{ ref('uplift_effects') }} as effects) as design_effect
@@ -25,12 +21,13 @@ sampled_options as (
         gain as g,
         1e0 as weight,
         1e0 as size
-    from ({{ uplift.options(ref('uplift_sample_scores')) }}) as options
+    from {{ ref('uplift_sample_options') }}
+    where is_worthwhile
 ),
 
 heldout_options as (
     select * from heldout
-    where gain > 0
+    where is_eligible and gain > 0
 ),
 
 {% for rows in ['sampled', 'heldout'] %}

@@ -1,6 +1,26 @@
-with list as (
+{% set brief = uplift.brief() %}
+{% set band = 'least(floor(5 * percent_rank() over (partition by offer order by gain)), 4)' %}
+
+with listed as (
+    select
+        *,
+        {{ band }} as band
+    from {{ ref('uplift_sample_options') }}
+),
+
+list as (
     select count(distinct if(supported, client_id, null)) * 1e0 / nullif(count(distinct client_id), 0) as supported_share
-    from {{ ref('uplift_sample_scores') }}
+    from listed
+),
+
+-- Past rows do not say who is eligible for which offer now, so they draw it like listed clients of their score.
+eligibility as (
+    select
+        offer,
+        band,
+        avg(cast(eligible as int)) as share
+    from listed
+    group by offer, band
 ),
 
 weights as (select * from {{ ref('uplift_list_weights') }}),
@@ -10,9 +30,9 @@ heldout as (
     select
         *,
         avg(gain) over (partition by offer) as usual_gain,
-        least(floor(5 * percent_rank() over (partition by offer order by gain)), 4) as band
+        {{ band }} as band
     from {{ ref('uplift_dr_scores') }}
-    where decides_audience and reachable
+    where decides_audience and reachable and offer in ({{ uplift.literals(brief.scored_offers) }})
 ),
 
 surprises as (
@@ -52,8 +72,10 @@ filled as (
 weighted as (
     select
         filled.*,
-        filled.row_weight * coalesce(own.weight, shared.weight, 0) as weight
+        filled.row_weight * coalesce(own.weight, shared.weight, 0) as weight,
+        {{ uplift.quick_draw('filled.row_key, filled.offer') }} < coalesce(eligibility.share, 1) as is_eligible
     from filled
+    left join eligibility on filled.offer = eligibility.offer and filled.band = eligibility.band
     left join weights as own on filled.row_key = own.row_key
     left join weights as shared on shared.row_key is null
     where filled.earned is not null
@@ -67,11 +89,12 @@ select
     weighted.gain,
     weighted.cost,
     weighted.baseline,
+    weighted.is_eligible,
     weighted.earned as g,
     weighted.row_weight,
     weighted.weight,
     -- The eligible clients whom the row stands for. The unsupported among them are sent nothing.
     coalesce(weighted.weight / nullif(list.supported_share, 0), 0) as size,
-    -- Without a model, a team would send the offer that is best on average.
-    row_number() over (partition by weighted.row_key order by (-weighted.usual_gain, weighted.offer)) = 1 as is_usual
+    -- Without a model, a team would send the offer that is best on average, of those that it may.
+    row_number() over (partition by weighted.row_key order by (not weighted.is_eligible, -weighted.usual_gain, weighted.offer)) = 1 as is_usual
 from weighted cross join list

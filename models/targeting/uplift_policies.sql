@@ -1,63 +1,130 @@
 {% set recipe = uplift.plan().recipe %}
 {% set caps = uplift.caps() %}
+{% set offers = caps.scored_offers | length %}
 
 with heldout as (select * from {{ ref('uplift_heldout_options') }}),
 
 sizes as (
     select
-        (
-            select sum(heldout.size) from heldout
-            where heldout.is_usual
-        ) as heldout_size,
-        count(*) / {{ caps.offers }} as eligible_clients
-    from {{ ref('uplift_scores') }}
-    where eligible
+        sum(size) as heldout_size,
+        {{ caps.counts.reached }} as eligible_clients
+    from heldout
+    where is_usual
 ),
 
--- The audience's rule, with the same budget and head count for each client.
-caps as (
-    select
-        {{ uplift.cap(caps.budget) }} * (1 - 1e-12) * heldout_size / greatest(eligible_clients, 1) as budget,
-        {{ uplift.cap(caps.head_count) }} * (1 - 1e-12) * heldout_size / greatest(eligible_clients, 1) as head_count
-    from sizes
-),
+{% if caps.is_priced or caps.is_eligible_by_offer %}
+    -- Past rows have no group or stock. So each offer goes to as many of them as of the list, band by band of its score.
+    listed as (
+        select
+            *,
+            ntile(20) over (partition by offer order by gain, client_id) as band
+        from {{ ref('uplift_sample_options') }}
+        where supported
+    ),
 
-options as (
-    select * from heldout
-    where gain > 0 and {{ 'false' if caps.is_held_back else 'true' }}
-),
+    bands as (
+        select
+            listed.offer,
+            listed.band,
+            1e0 * count(*) / sum(count(*)) over (partition by listed.offer) as share
+        from listed
+        inner join {{ ref('uplift_audience') }} as audience on listed.client_id = audience.client_id and listed.offer = audience.offer
+        group by listed.offer, listed.band
+    ),
 
-hull as (
-    select
-        *,
-        {{ uplift.cell_of('priority') }} as cell,
-        {{ uplift.on_step_before('g', caps.offers) }} as g_before
-    from ({{ uplift.steps('options', caps) }}) as steps
-),
+    audience as (
+        select
+            offer,
+            count(*) as clients,
+            avg(expected_cost) as cost
+        from {{ ref('uplift_audience') }}
+        group by offer
+    ),
 
-running_total as ({{ uplift.running_total('hull', 'weight') }}),
+    banded as (
+        select
+            *,
+            least(20, ceil(20 * sum(weight) over (partition by offer order by gain, client_id) / sum(weight) over (partition by offer))) as band
+        from heldout
+        where weight > 0
+    ),
 
-cut as (
-    select
-        running_total.cell,
-        least(
-            {{ uplift.part_before('caps.budget', 'running_total.spent_before', 'running_total.spent') }},
-            {{ uplift.part_before('caps.head_count', 'running_total.taken_before', 'running_total.taken') }}
-        ) as part
-    from running_total cross join caps
-),
+    steps as (
+        select
+            banded.client_id,
+            banded.weight,
+            banded.gain,
+            audience.cost as step_cost,
+            banded.g as step_g,
+            audience.clients * bands.share / sizes.eligible_clients * sizes.heldout_size
+            / sum(banded.weight) over (partition by banded.offer, banded.band) as part
+        from banded
+        inner join bands on banded.offer = bands.offer and banded.band = bands.band
+        inner join audience on banded.offer = audience.offer
+        cross join sizes
+    ),
+{% else %}
+    -- The audience's own rule, with the same budget or head count for each client.
+    caps as (
+        select
+            {{ uplift.cap(caps, 'budget') }} * (1 - 1e-12) * heldout_size / greatest(eligible_clients, 1) as budget,
+            {{ uplift.cap(caps, 'max_clients') }} * (1 - 1e-12) * heldout_size / greatest(eligible_clients, 1) as head_count
+        from sizes
+    ),
+
+    options as (
+        select * from heldout
+        where gain > 0 and {{ 'false' if caps.is_held_back else 'true' }}
+    ),
+
+    ranked as (
+        {% if caps.limits.budget %}
+            {{ uplift.hull('options', offers) }}
+        {% else %}
+            select
+                *,
+                gain as priority,
+                cost as step_cost
+            from ({{ uplift.best_per_client('options', 'gain', offers) }}) as best
+        {% endif %}
+    ),
+
+    hull as (
+        select
+            *,
+            {{ uplift.cell_of('priority') }} as cell,
+            g - coalesce({{ uplift.on_step_before('g', offers) }}, 0) as step_g
+        from ranked
+    ),
+
+    running_total as ({{ uplift.running_total('hull', 'weight') }}),
+
+    steps as (
+        select
+            hull.*,
+            least(
+                {{ uplift.part_before('caps.budget', 'running_total.spent_before', 'running_total.spent') }},
+                {{ uplift.part_before('caps.head_count', 'running_total.taken_before', 'running_total.taken') }}
+            ) as part
+        from hull
+        inner join running_total on hull.cell = running_total.cell
+        cross join caps
+    ),
+{% endif %}
+
+{# A hull's steps build on each other. Bands are of different offers, so their chances add up. #}
+{% set over_steps = 'sum' if caps.is_priced or caps.is_eligible_by_offer else 'max' %}
 
 by_model as (
     select
-        hull.client_id,
-        max(cut.part) as chance,
-        max(cut.part * hull.weight) as reach,
-        max(cut.part * hull.gain) as promised,
-        sum(cut.part * hull.step_cost) as spend,
-        sum(cut.part * (hull.g - coalesce(hull.g_before, 0))) as earned
-    from hull
-    inner join cut on hull.cell = cut.cell
-    group by hull.client_id
+        client_id,
+        {{ over_steps }}(part) as chance,
+        {{ over_steps }}(part * weight) as reach,
+        {{ over_steps }}(part * gain) as promised,
+        sum(part * step_cost) as spend,
+        sum(part * step_g) as earned
+    from steps
+    group by client_id
 ),
 
 reach as (select coalesce(sum(reach), 0) as sent from by_model),
@@ -141,7 +208,7 @@ select
     targets.target,
     means.share_sent,
     means.spend,
-    coalesce(means.spend * sizes.eligible_clients > {{ uplift.cap(caps.whole_budget) }}, false) as is_over_budget,
+    coalesce(means.spend * sizes.eligible_clients > {{ uplift.number(1e200 if caps.whole_budget is none else caps.whole_budget) }}, false) as is_over_budget,
     means.earned as estimate,
     -- A short list also differs by chance from the rows that stand for it.
     {{ uplift.interval('means.earned', 'sqrt(power(means.earned_error, 2) + means.variance / greatest(sizes.eligible_clients, 1))') }},
@@ -156,3 +223,5 @@ from means
 inner join {{ ref('uplift_targets') }} as targets on targets.decides_audience
 cross join sizes
 cross join {{ ref('uplift_active_model') }} as active_model
+-- depends_on: {{ ref('uplift_audience') }}
+-- depends_on: {{ ref('uplift_sample_options') }}

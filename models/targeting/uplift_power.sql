@@ -70,26 +70,39 @@ errors as (
         end as standard_error
     from sides
     group by model_id, offer, target, clients, expected_spend, promised
+),
+
+detection as (
+    select
+        errors.*,
+        {{ uplift.z_for_power() }} * errors.standard_error * case
+            when clusters.offer is null then 1
+            when clusters.clusters * {{ holdout }} >= 2
+                then
+                    sqrt(1 + (clusters.size - 1) * coalesce(effects.correlation_in_unit, 0))
+                    * {{ uplift.widening('(clusters.clusters * %s - 1)' % holdout) }}
+        end as detectable
+    from errors
+    inner join arms on errors.offer = arms.label
+    left join effects on arms.arm = effects.offer_arm and errors.target = effects.target
+    left join clusters on errors.offer = clusters.offer
 )
 
 select
-    errors.offer,
-    errors.target,
-    errors.clients,
-    cast(round(errors.clients * {{ holdout }}) as bigint) as holdout_clients,
-    errors.expected_spend,
-    errors.promised,
-    -- 1.96 for a 95% interval, plus 0.84 for an 80% chance that it clears zero.
-    2.8016 * errors.standard_error * case
-        when clusters.offer is null then 1
-        when clusters.clusters * {{ holdout }} >= 2
-            then
-                sqrt(1 + (clusters.size - 1) * coalesce(effects.correlation_in_unit, 0))
-                * {{ uplift.widening('(clusters.clusters * %s - 1)' % holdout) }}
-    end as detectable,
-    errors.model_id
-from errors
-inner join arms on errors.offer = arms.label
-left join effects on arms.arm = effects.offer_arm and errors.target = effects.target
-left join clusters on errors.offer = clusters.offer
+    offer,
+    target,
+    clients,
+    cast(round(clients * {{ holdout }}) as bigint) as holdout_clients,
+    expected_spend,
+    promised,
+    detectable,
+    cast(ceil(clients * power(detectable / if(abs(promised) > 1e-4 * detectable, promised, null), 2)) as bigint) as clients_needed,
+    model_id
+from detection
+
+{% if uplift.is_first_test() %}
+    union all
+
+    select * from {{ ref('uplift_first_test') }}
+{% endif %}
 -- depends_on: {{ ref('uplift_clients') }}

@@ -1,15 +1,21 @@
 {% set recipe = uplift.plan().recipe %}
-{% set offers = recipe.offers | length %}
+{% set offers = uplift.brief().scored_offers | length %}
 
-with choices as (
-    {{ uplift.best_per_client(ref('uplift_heldout_options'), 'gain', offers) }}
+with heldout as (
+    select * from {{ ref('uplift_heldout_options') }}
+    where is_eligible
 ),
+
+choices as ({{ uplift.best_per_client('heldout', 'gain', offers) }}),
 
 units as (
     {{ uplift.per_unit('choices', none, {'size': 'row_weight', 'earned': 'if(gain > 0, row_weight * g, 0)', 'g': 'row_weight * g'}) }}
 ),
 
-options as ({{ uplift.options(ref('uplift_sample_scores')) }}),
+options as (
+    select * from {{ ref('uplift_sample_options') }}
+    where is_worthwhile
+),
 
 audience as ({{ uplift.best_per_client('options', 'gain', offers) }})
 

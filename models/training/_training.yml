@@ -6,8 +6,10 @@ models:
       The history, and after it the frozen campaigns that have results, in standard columns, with the split
       and folds.
     config: &table
-      # Every model of this stage is off with a stored model.
-      enabled: "{{ not var('uplift_model', none) }}"
+      # Every model of this stage is off with a stored model, and for a first test.
+      enabled: >-
+        {{ true if not var('uplift_model', none) and (var('uplift_history', none) or var('uplift_results', none)
+        or not (var('uplift_offers', none) and var('uplift_clients', none))) else false }}
 
   - name: uplift_arms
     description: Size and moments of the control and of each offer.

@@ -19,8 +19,8 @@ totals as (
         sum(row_weight) as size,
         sum(row_weight * outcome) / nullif(sum(row_weight), 0) as mean_outcome,
         sum(row_weight * outcome * outcome) / nullif(sum(row_weight), 0) as mean_square_outcome,
-        sum(row_weight * (revenue - cost)) / nullif(sum(row_weight), 0) as mean_profit,
-        sum(row_weight * power(revenue - cost, 2)) / nullif(sum(row_weight), 0) as mean_square_profit
+        sum(row_weight * (revenue - cost - harm_cost)) / nullif(sum(row_weight), 0) as mean_profit,
+        sum(row_weight * power(revenue - cost - harm_cost, 2)) / nullif(sum(row_weight), 0) as mean_square_profit
     from {{ ref('uplift_history') }}
     group by arm
 )

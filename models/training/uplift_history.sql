@@ -1,6 +1,7 @@
 {% set plan = uplift.plan() %}
 {% set recipe, has_results = plan.recipe, uplift.has_results() %}
 {% set rebuilt = (plan.results or {}).event_features %}
+{% set harms = range(recipe.harms | length) %}
 {% set arms = range(1, recipe.offers | length + 1) | list %}
 
 with past as (
@@ -19,11 +20,21 @@ with past as (
         arm,
         outcome,
         revenue,
+        {% for place in harms %}
+            harm_{{ place }},
+        {% endfor %}
+        harm_cost,
         cost
     from ({{ uplift.input_rows(plan.history) }}) as given
 ),
 
 {% if has_results %}
+    {# Of the control and each offer. A new offer that is not yet learned is left out, with the rows that got it. #}
+    {% set chances = [] %}
+    {% for label in [''] + recipe.offers %}
+        {% do chances.append('coalesce(%s, 0e0)' % uplift.json_number('results.propensities', uplift.literal(label))) %}
+    {% endfor %}
+    -- For campaigns that were frozen with one propensity for all offers.
     explored_offers as (
         select
             campaign,
@@ -47,6 +58,7 @@ with past as (
             {% endfor %}
             {% for k in arms %}
                 case
+                    when results.propensities is not null then {{ chances[k] }} / ({{ chances | join(' + ') }})
                     when results.role in ('target', 'holdout') then if(results.offer_arm = {{ k }}, results.propensity, 0e0)
                     else if(array_contains(explored_offers.arms, {{ k }}), results.propensity, 0e0)
                 end as logged_{{ k }},
@@ -65,6 +77,10 @@ with past as (
             results.arm,
             results.outcome,
             results.revenue,
+            {% for place in harms %}
+                results.harm_{{ place }},
+            {% endfor %}
+            results.harm_cost,
             results.cost
         from {{ ref('uplift_campaign_results') }} as results
         left join explored_offers on results.campaign = explored_offers.campaign
@@ -74,8 +90,8 @@ with past as (
         {% endif %}
         -- `uplift_result_checks` refuses the incomplete rows.
         where
-            results.is_learned and results.client_id is not null
-            and results.outcome + results.revenue + results.cost + results.arm is not null
+            results.is_learned and results.propensity > 0
+            and results.outcome + results.revenue + results.cost + results.harm_cost + results.arm is not null
     ),
 {% endif %}
 

@@ -2,6 +2,8 @@
 {% set recipe = plan.recipe %}
 {% set least_rows, least_converters = 50, 10 %}
 {% set arms = range(1, recipe.offers | length + 1) | list %}
+{% set harms = [] %}
+{% for harm in recipe.harms %}{% do harms.append(('harm', harm, 'harm_%d is null' % loop.index0)) %}{% endfor %}
 {% set any_offer = '(logged_' ~ arms | join(' + logged_') ~ ')' %}
 
 with history as (
@@ -21,7 +23,7 @@ required as (
         ('outcome', recipe.outcome, 'outcome is null'),
         ('revenue', recipe.revenue, 'converted and revenue is null'),
         ('cost', (recipe.cost or []) | select('mapping') | first, 'converted and arm > 0 and cost is null'),
-    ] if column is mapping %}
+    ] + harms if column is mapping %}
         {{ 'union all' if not loop.first }}
         select
             '{{ name }}' as role,

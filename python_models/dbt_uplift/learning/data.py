@@ -64,3 +64,4 @@ class Scores:
     profit_uplift: np.ndarray | None = None
     expected_cost: np.ndarray | None = None
     ipc: np.ndarray | None = None  # None for a numeric outcome too
+    harms: np.ndarray | None = None  # each one's K effects, side by side

@@ -67,6 +67,7 @@ class Training:
     heldout_models: tuple[dict[str, Model], ...]  # for each fold that is judged, by learner
     cross_fit: CrossFit
     weights: tuple[tuple[Target, int, str, float], ...]  # target, offer, candidate, weight
+    harm_fits: tuple[CrossFit, ...] = ()  # each harm to expect in each arm
 
     def heldout(self, features: np.ndarray, fold: int = 0) -> dict[str, Scores]:
         """By learners that never saw the fold's rows."""

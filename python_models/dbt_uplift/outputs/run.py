@@ -30,7 +30,13 @@ class Run:
     lowers_outcome: bool
     periods: str | None  # one, ordered or unordered
     score_period: str | None
-    offers: list[str]
+    offers: list[str]  # that the model scores
+    new_offers: dict[str, float]  # each with the spend to expect on a send
+    harms: list[str]
+    is_first_test: bool
+    base_rate: float
+    wanted_effect: float
+    left_alone: dict[str, int]  # the clients who are resting, and the global_holdout
     targets: list[str]  # the last one decides the audience
     terms: dict[str, Terms]  # of each campaign that is read out
     pending: dict[str | None, str]  # what each other one waits for, as in the plan
@@ -48,9 +54,9 @@ class Run:
             folder=Path(caps["folder"]),
             parquet=settings.parquet,
             campaign=caps["campaign"],
-            budget=settings.budget,
+            budget=caps["whole_budget"],
             max_clients=settings.max_clients,
-            holdout=settings.holdout,
+            holdout=caps["holdout"],
             confidence=settings.confidence,
             is_held_back=caps["is_held_back"],
             clients_to_settle=caps["clients_to_settle"],
@@ -60,6 +66,12 @@ class Run:
             periods=recipe["periods"],
             score_period=recipe["score_period"],
             offers=recipe["offers"],
+            new_offers=caps["new_costs"],
+            harms=[harm["name"] for harm in recipe["harms"]],
+            is_first_test=caps["is_first_test"],
+            base_rate=caps["base_rate"],
+            wanted_effect=caps["wanted_effect"],
+            left_alone={name: caps["counts"][name] for name in ("resting", "global_holdout")},
             targets=recipe["targets"],
             terms={each.campaign: each for each in terms},
             pending={each[0]: Pending(*each).until for each in plan["pending"]},

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from dbt_uplift.planning.recipe import Amount, Column, Recipe
+from dbt_uplift.sql import number
 
 
 def row_amounts(
@@ -27,9 +28,15 @@ def row_amounts(
         n for n, cost in enumerate([control or shared, *recipe.cost]) if isinstance(cost, Column)
     ]
     in_doubt = f"{arm} in ({', '.join(map(str, columns))}) and {paid} <> {face_value}"
+    harms = zip(recipe.harms, recipe.harm_costs, strict=True)
     return {
         "outcome": outcome,
         "revenue": on_conversion(f"{outcome} * {read(recipe.revenue)}"),
         "cost": paid if cost_is == "paid" else face_value,
+        "harm_cost": " + ".join(["0e0", *(f"{number(cost)} * {read(harm)}" for harm, cost in harms)]),
         "is_cost_in_doubt": in_doubt if columns and not cost_is else "false",
     }
+
+
+def harm_amounts(harms: list[Column], read: Callable[[Amount], str]) -> dict[str, str]:
+    return {f"harm_{place}": read(harm) for place, harm in enumerate(harms)}

@@ -74,14 +74,40 @@ def find_label(value: Label, labels: Iterable[str]) -> str | None:
     return next((label for label in labels if label.strip().lower() in meant), None)
 
 
+def with_new(offers: list[str], listed: Iterable[Label] | None) -> list[str]:
+    """The offers, and after them those of the list that are none of them."""
+    known = list(offers)
+    for name in listed or []:
+        if find_label(name, known) is None:
+            known.append(str(name))
+    return known
+
+
+def named(values: dict[str, T], setting: str, offers: list[str], problems: list[str]) -> dict[str, T]:
+    """A map by offer, with the offers' own labels as its keys."""
+    found = {}
+    for name, value in values.items():
+        if (label := find_label(name, offers)) is None:
+            problems.append(
+                f'uplift_{setting} has "{name}", which is no offer. They are {", ".join(offers)}.'
+            )
+        else:
+            found[label] = value
+    return found
+
+
 def by_offer(
-    value: T | dict[str, T], setting: str, offers: list[str], problems: list[str]
+    value: T | dict[str, T],
+    setting: str,
+    offers: list[str],
+    problems: list[str],
+    new: Iterable[Label] | None = None,
 ) -> list[T]:
-    """One value for each offer, from one value or a map by offer."""
+    """One value for each offer, from one value or a map by offer, which may name `new` ones too."""
     if not isinstance(value, dict):
         return [value] * len(offers)
-    found = {find_label(label, offers): item for label, item in value.items()}
-    if found.keys() != set(offers):
+    found = {find_label(label, with_new(offers, new)): item for label, item in value.items()}
+    if None in found or not found.keys() >= set(offers):
         problems.append(
             f"uplift_{setting} must name every offer and nothing else. It has {', '.join(value)}, "
             f"and the offers are {', '.join(offers)}."

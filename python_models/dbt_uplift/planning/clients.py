@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from dbt_uplift.engine import Engine
+from dbt_uplift.planning.arms import named, with_new
 from dbt_uplift.planning.clock import Clock
 from dbt_uplift.planning.periods import find_periods
 from dbt_uplift.planning.recipe import Column, Feature, Recipe
@@ -28,13 +29,13 @@ class Clients(Query):
     has_periods: bool
     has_clusters: bool
     retyped: list[Retyped]
+    eligibility: dict[str, str]  # if it differs by offer, each one's column
 
 
 def clients_query(
     engine: Engine, clients: Table, recipe: Recipe, settings: Settings, clock: Clock
 ) -> Clients:
     id = clients.find_id(settings.id)
-    eligible = clients.find_optional(settings.eligible, "uplift_eligible")
     period = period_of(clients, settings) if clients.setting == "history" else None
 
     cluster = clients.get(recipe.cluster.name) if recipe.cluster else None
@@ -54,16 +55,12 @@ def clients_query(
                 Retyped(feature.source.name, _sort(feature.source), _sort(column), unreadable)
             )
 
-    eligibility = clients.as_number(eligible or 1)
-    is_filled = f"{clients.as_text(eligible)} is not null" if eligible else "false"
-    is_flag = f"coalesce({eligibility} in (0, 1), false)"
+    by_offer, eligibility = _eligibility(clients, with_new(recipe.offers, settings.offers), settings)
     columns |= {
         "client_id": clients.as_id(id),
         "client_text": clients.as_text(id),
         "unit_id": clients.as_text(cluster) if cluster else clients.as_id(id),
-        # Unknown consent is no consent.
-        "eligible": f"coalesce({eligibility} = 1, false)",
-        "has_unreadable_eligibility": f"{is_filled} and not {is_flag}",
+        **eligibility,
     }
     if period:
         columns["period"] = find_periods(engine, clients, period).order
@@ -75,7 +72,33 @@ def clients_query(
         has_periods=period is not None,
         has_clusters=cluster is not None,
         retyped=retyped,
+        eligibility=by_offer,
     )
+
+
+def _eligibility(
+    clients: Table, offers: list[str], settings: Settings
+) -> tuple[dict[str, str], dict[str, str]]:
+    """The column of each offer that has its own, and all the columns' expressions."""
+    given, faults = settings.eligible, ["false"]
+
+    def flag(name: str | bool) -> str:
+        if not isinstance(name, str):
+            return str(name).lower()
+        column = clients.find(name, "uplift_eligible")
+        value = clients.as_number(column)
+        faults.append(
+            f"{clients.as_text(column)} is not null and not coalesce({value} in (0, 1), false)"
+        )
+        return f"coalesce({value} = 1, false)"  # unknown consent is no consent
+
+    names, flags = {}, {}
+    if isinstance(given, dict):
+        found = named(given, "eligible", offers, clients.problems)
+        names = {offer: f"eligible_{arm}" for arm, offer in enumerate(offers, start=1)}
+        flags = {names[offer]: flag(found.get(offer, False)) for offer in offers}
+    flags["eligible"] = f"({' or '.join(flags.values())})" if names else flag(str(given) if given else True)
+    return names, flags | {"has_unreadable_eligibility": " or ".join(faults)}
 
 
 def _sort(column: Column) -> str:

@@ -40,12 +40,13 @@ class Context:
     clock: Clock
     inputs: Inputs
     cautions: list[Caution]
+    assignments: str | None  # the table, if there is one
 
     @classmethod
     def of(cls, engine: Engine, project: Project, warehouse: Warehouse) -> Self:
         settings, registry = project.settings(), Registry(engine, project)
         model_id = stored = None
-        if not project.trains:
+        if settings.model:
             model_id = registry.model_named(str(settings.model))
             stored = registry.recipe(model_id)
             check_same_training(project.given(), model_id, stored)
@@ -60,7 +61,8 @@ class Context:
         campaigns = registry.campaigns() if settings.results or settings.events else {}
         frozen = {name: registry.recipe(each.model_id) for name, each in campaigns.items()}
         inputs, clock = Inputs(engine, warehouse, project.inputs, []), Clock.of(settings)
-        return cls(engine, settings, model_id, stored, campaigns, frozen, clock, inputs, [])
+        table = project.nodes["uplift_assignments"]["stored"]
+        return cls(engine, settings, model_id, stored, campaigns, frozen, clock, inputs, [], table)
 
     def open(self, for_earlier_sends: bool = False) -> Opened:
         """A stored model reads the history only in place of the clients, or `for_earlier_sends`."""
@@ -69,6 +71,8 @@ class Context:
         if not stored or for_earlier_sends or "clients" not in inputs.locations:
             history = inputs.open("history", file_columns(settings, texts_of_model(stored)))
         texts = texts_of_model(stored) if stored else texts_of_table(history)
+        if not history:  # its campaigns then say which columns are text
+            texts = texts.union(*map(texts_of_model, self.frozen.values()))
         clients = inputs.open("clients", file_columns(settings, texts))
         results = inputs.open("results", result_columns(settings, self.frozen))
         refuse_any(inputs.problems)

@@ -1,11 +1,11 @@
 """The recipe that the settings make of a history, and the history in standard columns."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from dbt_uplift.engine import Engine
-from dbt_uplift.planning.amounts import row_amounts
-from dbt_uplift.planning.arms import Arms, by_offer, find_arms, find_label
+from dbt_uplift.planning.amounts import harm_amounts, row_amounts
+from dbt_uplift.planning.arms import Arms, by_offer, find_arms, find_label, with_new
 from dbt_uplift.planning.clock import Clock
 from dbt_uplift.planning.clusters import degrees_of_freedom
 from dbt_uplift.planning.features import find_features
@@ -13,12 +13,17 @@ from dbt_uplift.planning.goal import goal_problems
 from dbt_uplift.planning.periods import Periods
 from dbt_uplift.planning.recipe import Amount, Column, Recipe
 from dbt_uplift.planning.sends import period_of
-from dbt_uplift.planning.settings import Settings, of_stages
+from dbt_uplift.planning.settings import Label, Settings, of_stages
 from dbt_uplift.planning.table import NUMERIC, SEND_TIME, Query, Table
 from dbt_uplift.refusal import refuse_any
 
+MOST_HARMS = 5
 
-def make_recipe(engine: Engine, history: Table, settings: Settings) -> Recipe:
+
+def make_recipe(
+    engine: Engine, history: Table, settings: Settings, tried: list[str], on_trial: list[Label]
+) -> Recipe:
+    """`tried` are new offers to learn from frozen campaigns. A map may name any `on_trial`."""
     problems = history.problems
     id = history.find_id(settings.id)
     treatment = history.find(settings.treatment or "", "uplift_treatment")
@@ -40,7 +45,10 @@ def make_recipe(engine: Engine, history: Table, settings: Settings) -> Recipe:
         refuse_any(problems)
 
     arms = find_arms(engine, history, id, treatment, outcome, settings.control)
-    control_cost, cost = _costs(history, settings.cost or 0, arms)
+    past, arms = arms.offers, replace(arms, offers=with_new(arms.offers, tried))
+    never = [0] * (len(arms.offers) - len(past))
+    propensity = _amounts(history, settings.propensity, "propensity", past)
+    control_cost, cost = _costs(history, settings.cost or 0, arms, on_trial)
     degrees = degrees_of_freedom(engine, history, cluster, treatment) if cluster else None
     recipe = Recipe(
         id=id,
@@ -55,8 +63,8 @@ def make_recipe(engine: Engine, history: Table, settings: Settings) -> Recipe:
         offers=arms.offers,
         revenue=revenue,
         cost=cost,
-        propensity=_amounts(history, settings.propensity, "propensity", arms.offers),
-        true_effect=_amounts(history, settings.true_effect, "true_effect", arms.offers),
+        propensity=[*propensity, *never] if propensity else [],
+        true_effect=_amounts(history, settings.true_effect, "true_effect", past),
         learners=_learners(settings, has_revenue and arms.is_conversion, problems),
         targets=["outcome", "profit"] if has_revenue else ["outcome"],
         is_conversion=arms.is_conversion,
@@ -70,6 +78,9 @@ def make_recipe(engine: Engine, history: Table, settings: Settings) -> Recipe:
         weight=weight,
         cluster=cluster,
         degrees_of_freedom=degrees,
+        harms=_harms(history, settings),
+        harm_costs=list(settings.harms.values()),
+        tried_offers=len(never),
     )
     if revenue == outcome and not arms.is_conversion:
         problems.append(
@@ -85,18 +96,37 @@ def make_recipe(engine: Engine, history: Table, settings: Settings) -> Recipe:
     return recipe
 
 
-def _costs(history: Table, cost: Any, arms: Arms) -> tuple[Amount, list[Amount]]:
+def _harms(history: Table, settings: Settings) -> list[Column]:
+    taken = {"outcome", "profit", *replace(settings, harms={}).columns_with_a_role()}
+    taken |= set(map(str.lower, settings.features if isinstance(settings.features, list) else []))
+    history.problems.extend(
+        f'uplift_harms has "{name}", which is also a feature, or stands for something else. Give '
+        "the harm a column of its own."
+        for name in settings.harms
+        if name.lower() in taken
+    )
+    if len(settings.harms) > MOST_HARMS:
+        history.problems.append(f"uplift_harms has more than the limit of {MOST_HARMS}.")
+    if any(settings.harms.values()) and settings.revenue is None:
+        history.problems.append(
+            "The cost of a harm comes off the profit, so uplift_harms needs uplift_revenue. To only "
+            "measure a harm, give it a cost of 0."
+        )
+    return [history.find(name, "uplift_harms", (*NUMERIC, "text")) for name in settings.harms]
+
+
+def _costs(history: Table, cost: Any, arms: Arms, new: list[Label]) -> tuple[Amount, list[Amount]]:
     """Of the control, which only a map can name, and of each offer."""
     of_control = 0
     if isinstance(cost, dict):
         labels, cost = [arms.control, *arms.offers], dict(cost)
         for key in [key for key in cost if find_label(key, labels) == arms.control]:
             of_control = cost.pop(key)
-    of_offers = _amounts(history, cost, "cost", arms.offers)
+    of_offers = _amounts(history, cost, "cost", arms.offers, new)
     return history.find_amount(of_control, "uplift_cost"), of_offers
 
 
-def _amounts(history: Table, value: Any, setting: str, offers: list[str]) -> list[Amount]:
+def _amounts(history: Table, value: Any, setting: str, offers: list[str], new: list[Label] | None = None) -> list[Amount]:
     if value is None:
         return []
     if isinstance(value, str) and setting != "cost" and len(offers) > 1:
@@ -104,7 +134,7 @@ def _amounts(history: Table, value: Any, setting: str, offers: list[str]) -> lis
             f"uplift_{setting} is one column, but there are several offers. "
             f"Give a map by offer: {', '.join(offers)}."
         )
-    amounts = by_offer(value, setting, offers, history.problems)
+    amounts = by_offer(value, setting, offers, history.problems, new)
     return [history.find_amount(amount, f"uplift_{setting}") for amount in amounts]
 
 
@@ -133,10 +163,14 @@ def history_query(
         else history.as_feature(each.source, each)
         for each in recipe.features
     }
-    for prefix, amounts in (("logged", recipe.propensity), ("truth", recipe.true_effect)):
-        for number, amount in enumerate(amounts or [None] * len(recipe.offers), start=1):
-            sign = f"{recipe.sign} * " if prefix == "truth" else ""
-            columns[f"{prefix}_{number}"] = sign + history.as_number(amount)
+    for number in range(1, len(recipe.offers) + 1):
+        was_sent = number <= len(recipe.offers) - recipe.tried_offers
+        logged, truth = (
+            amounts[number - 1] if amounts and was_sent else None
+            for amounts in (recipe.propensity, recipe.true_effect)
+        )
+        columns[f"logged_{number}"] = history.as_number(logged if was_sent else 0)
+        columns[f"truth_{number}"] = f"{recipe.sign} * {history.as_number(truth)}"
     for position, column in enumerate(recipe.compare):
         columns[f"compared_{position}"] = history.as_number(column)
 
@@ -154,5 +188,6 @@ def history_query(
         "outcome_text": history.as_text(recipe.outcome),
         "unit_revenue": history.as_number(recipe.revenue),
         **row_amounts(recipe, arm, history.as_number, recipe.cost_is),
+        **harm_amounts(recipe.harms, history.as_number),
     }
     return History(history.source, columns, periods.is_dated)

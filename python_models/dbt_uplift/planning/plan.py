@@ -4,6 +4,7 @@ from dataclasses import asdict, dataclass, replace
 from itertools import count
 from typing import Any, NamedTuple
 
+from dbt_uplift import __version__
 from dbt_uplift.engine import Engine, fetch
 from dbt_uplift.planning.arms import by_offer
 from dbt_uplift.planning.built import Built
@@ -14,12 +15,14 @@ from dbt_uplift.planning.inputs import fingerprint
 from dbt_uplift.planning.periods import Periods, find_periods, score_period
 from dbt_uplift.planning.project import Project
 from dbt_uplift.planning.recipe import Column, Recipe
-from dbt_uplift.planning.registry import Frozen
-from dbt_uplift.planning.results import Results, results_query
+from dbt_uplift.planning.registry import FORMAT, Frozen, model_id
+from dbt_uplift.planning.results import Results, result_parts, results_query
 from dbt_uplift.planning.sends import dates_after_sending
 from dbt_uplift.planning.settings import Settings, of_stages
 from dbt_uplift.planning.signs import unnamed_design
+from dbt_uplift.planning.trials import blank_recipe, first_tests, tried_offers
 from dbt_uplift.refusal import Caution, refuse_any
+from dbt_uplift.targeting.offers import live_offers
 from dbt_uplift.warehouse import Warehouse
 
 MOST_ROWS_JUDGED_WHOLE = 100_000
@@ -42,6 +45,7 @@ class Plan:
     history: History | None  # None with a stored model
     clients: Clients
     results: Results | None
+    settings: Settings  # with those that a stored model remembers
     send_cost: list[float]  # by offer
     sent_at: str | None  # of a campaign that is frozen from this plan; None is the freezing
     window_days: int | None
@@ -65,7 +69,14 @@ class Plan:
                 for feature in recipe.features
             ],
             "rankers": _rankers(recipe),
+            "blank_model": _blank_model(recipe) if recipe.is_blank else None,
         }
+
+
+def _blank_model(recipe: Recipe) -> list[Any]:
+    """The row of `uplift_models` that keeps what a first test froze."""
+    parts = {"settings": recipe.dumps(), "encodings": "{}", "parameters": "{}"}
+    return [model_id(parts), FORMAT, __version__, "none", parts["settings"], "{}", "{}", "{}"]
 
 
 def _rankers(recipe: Recipe) -> list[tuple[int, str | None, bool, int]]:
@@ -88,39 +99,54 @@ def make_plan(engine: Engine, project: Project, warehouse: Warehouse, built: Bui
     settings, clock, problems = context.settings, context.clock, context.inputs.problems
     history, clients, given_results, files = built.open(context) if built else context.open()
 
-    recipe = context.stored or _with_events(
-        make_recipe(engine, history or clients, settings), built
-    )
-    send_cost = by_offer(settings.send_cost, "send_cost", recipe.offers, problems)
+    parts = result_parts(context, given_results, built)
+    has_history = history is not None
+    if context.stored:
+        recipe = context.stored
+    elif not project.trains:
+        recipe = blank_recipe(clients, settings)
+    else:
+        history, as_read = (history, settings) if history else first_tests(context, clients, parts[0])
+        on_trial = [offer for each in context.campaigns.values() for offer in each.new_offers]
+        tried = tried_offers(context, parts)
+        recipe = make_recipe(engine, history, as_read, tried, [*on_trial, *(settings.offers or [])])
+        as_given = of_stages(asdict(settings), "training", "remembered")
+        recipe = _with_events(replace(recipe, settings=as_given), built)
+    send_cost = by_offer(settings.send_cost, "send_cost", recipe.offers, problems, settings.offers)
     to_score = clients_query(engine, clients, recipe, settings, clock)
-    training = None if context.stored else recipe
-    results = None
-    if given_results or built:
-        results = results_query(context, given_results, built, training)
+    results = results_query(context, parts, built, recipe) if parts else None
     refuse_any(problems)
+    live_offers(recipe.offers, settings)  # the brief needs them, but a refusal should come first
 
     past = None
-    if history and training:
-        periods = find_periods(engine, history, recipe.period)
+    if history and project.trains:
+        if has_history:
+            periods = find_periods(engine, history, recipe.period)
+        else:  # the first tests' rows come with the other results
+            history = replace(history, source=f"(select * from {history.source} limit 0) as past")
+            periods = Periods("0e0", [], is_ordered=True)
         (size,) = fetch(engine, f"select count(*) as n from {history.source}")
         terms = [each for each in results.terms if each.is_learned] if results else []
         learned = {each.campaign: context.campaigns[each.campaign] for each in terms}
         recipe = _completed(recipe, size["n"], periods, learned, settings)
         past = history_query(history, recipe, periods, bool(results), clock)
-        refuse_any(dates_after_sending(engine, history, recipe, clock))
-        refuse_any(unnamed_design(engine, history, past, size["n"], recipe, settings))
+        if has_history:
+            refuse_any(dates_after_sending(engine, history, recipe, clock))
+            refuse_any(unnamed_design(engine, history, past, size["n"], recipe, settings))
+    cautions = [c for c in context.cautions if c.check != "new_offer" or c.subject not in recipe.offers]
     return Plan(
         recipe=recipe,
         stored_model=context.model_id,
         history=past,
         clients=to_score,
         results=results,
+        settings=settings,
         send_cost=send_cost,
         sent_at=clock.next_send.isoformat() if settings.as_of else None,
         window_days=settings.window_days if recipe.measures else None,
         too_late_to_freeze=built.too_late_to_freeze if built else None,
         pending=_pending(context, built, recipe) if built else [],
-        cautions=context.cautions,
+        cautions=sorted(cautions),
         scoring_settings=scoring_settings(project),
         client_files=files,
         client_fingerprint=fingerprint(engine, to_score, files),

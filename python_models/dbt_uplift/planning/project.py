@@ -11,7 +11,8 @@ from dbt_uplift.planning.settings import DEMO, SHOP, Settings, well_formed
 from dbt_uplift.refusal import Refusal, refuse_any
 
 REQUIRED_TO_TRAIN = {
-    "history": "the past campaign: a model name, [source, table] or a file",
+    "history": "the past campaign: a model name, [source, table] or a file. With none, "
+    "plan a first test from uplift_clients and uplift_offers",
     "treatment": "the column that says who got which offer",
     "outcome": "the column that holds the conversion or amount",
 }
@@ -38,7 +39,6 @@ class Project:
     is_demo: bool
     inputs: dict[str, Location]
     nodes: dict[str, Node]  # the package's models
-    formulas: dict[str, str]  # SQL that Python shares with the models
     run_id: str
     target: str
     database: str | None
@@ -65,6 +65,8 @@ class Project:
         problems: list[str] = []
         given = well_formed(raw, problems)
         present = {*raw, *self.inputs, *self._demo(raw)}
+        if {"clients", "results"} <= present and "history" not in present:  # after a first test
+            present |= {"history", "treatment"}
         if self.trains:
             problems += [
                 f"uplift_{name} is missing. Set it to {meaning}."
@@ -74,6 +76,11 @@ class Project:
         elif not present & {"clients", "history"}:
             problems.append(
                 "uplift_clients is missing. Set it to the clients that the model should score."
+            )
+        if "events" in given and "history" not in self.inputs and not given.get("model"):
+            problems.append(
+                "uplift_events needs uplift_history, the sends of a past campaign. For a first "
+                "test, leave uplift_events out."
             )
         if "schema" in given and not self.use_case:
             problems.append(

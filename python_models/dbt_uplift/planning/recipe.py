@@ -73,6 +73,9 @@ class Recipe:
     periods: Literal["one", "ordered", "unordered"] | None = None
     feeds: list[FeedFeatures] = field(default_factory=list)
     measures: list[str] = field(default_factory=list)  # the amounts that are events in the window
+    harms: list[Column] = field(default_factory=list)
+    harm_costs: list[float] = field(default_factory=list)
+    tried_offers: int = 0  # so many of the last offers are known only from frozen campaigns
 
     def dumps(self) -> str:
         return json.dumps(asdict(self), sort_keys=True)
@@ -96,6 +99,11 @@ class Recipe:
         return cls(**{name: typed(value) for name, value in stored.items()}, settings=settings)
 
     @property
+    def is_blank(self) -> bool:
+        """A first test's, which scores nothing."""
+        return not self.offers
+
+    @property
     def sign(self) -> int:
         return -1 if self.goal == "decrease" else 1
 
@@ -111,5 +119,5 @@ class Recipe:
     @property
     def amount_names(self) -> list[str]:
         """The columns that a campaign's results need."""
-        amounts = [self.outcome, self.revenue, self.control_cost, *self.cost]
+        amounts = [self.outcome, self.revenue, self.control_cost, *self.cost, *self.harms]
         return [amount.name.lower() for amount in amounts if isinstance(amount, Column)]

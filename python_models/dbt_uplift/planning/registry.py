@@ -1,5 +1,6 @@
 """What earlier runs stored: models, and frozen campaigns."""
 
+import hashlib
 import json
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -15,6 +16,11 @@ from dbt_uplift.refusal import Refusal, nearest, refuse_any
 FORMAT = 2  # of a row of `uplift_models`
 
 
+def model_id(parts: dict[str, str]) -> str:
+    """The same model gets the same id. A leading letter keeps YAML from reading it as a number."""
+    return "m" + hashlib.sha256(json.dumps([FORMAT, parts]).encode()).hexdigest()[:11]
+
+
 @dataclass(frozen=True)
 class Frozen:
     model_id: str
@@ -22,6 +28,8 @@ class Frozen:
     controls: int  # of those, the unsent
     days: float  # since 1970, when it goes out
     window_days: int | None
+    new_offers: list[str]  # which were sent with no score
+    has_global_holdout: bool
 
     @property
     def sent_at(self) -> datetime:
@@ -67,9 +75,13 @@ class Registry:
             "uplift_assignments",
             f"campaign, min(model_id) as model_id, count(if(propensity > 0, 1, null)) as size,"
             " count(if(propensity > 0 and not is_sent, 1, null)) as controls,"
-            f" {days} as days, min(cast({window} as int)) as window_days",
+            f" {days} as days, min(cast({window} as int)) as window_days,"
+            " array_agg(distinct if(is_sent and expected_uplift is null, offer, '')) as new_offers,"
+            " bool_or(role = 'global_holdout') as has_global_holdout",
             "group by campaign order by campaign",
         )
+        for row in rows:
+            row["new_offers"] = sorted(filter(None, row["new_offers"]))
         return {row.pop("campaign"): Frozen(**row) for row in rows}
 
     def _newest_first(self) -> list[str]:
@@ -77,7 +89,7 @@ class Registry:
         moment = self.engine.dialect.epoch_days.format("trained_at") + " as moment"
         times = {
             row["model_id"]: row["moment"]
-            for row in self._read("uplift_models", f"model_id, {moment}")
+            for row in self._read("uplift_models", f"model_id, {moment}", "where learner <> 'none'")
         }
         for row in self._read("uplift_evidence", f"distinct model_id, {moment}"):
             if row["model_id"] in times:
@@ -95,6 +107,8 @@ def check_same_training(given: dict[str, Any], model_id: str, recipe: Recipe) ->
         "goal": recipe.goal or "increase",
         "cost_is": recipe.cost_is or given.get("cost_is"),
     }
+    if isinstance(cost := given.get("cost"), dict) and isinstance(trained.get("cost"), dict):
+        trained["cost"] = cost | trained["cost"]  # it may have gained a new offer
     problems = [
         f"uplift_{name} is {json.dumps(value)}, but the model {model_id} was trained with "
         f"{json.dumps(trained.get(name))}. Leave it out, or leave out uplift_model to train again."

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from dbt_uplift.engine import fetch
 from dbt_uplift.planning.amounts import row_amounts
+from dbt_uplift.planning.arms import find_label
 from dbt_uplift.planning.built import Built
 from dbt_uplift.planning.context import Context
 from dbt_uplift.planning.recipe import Amount, Column, Feature, Recipe
 from dbt_uplift.planning.table import Query, Table
 from dbt_uplift.refusal import Caution, Refusal, refuse_any
 
-NO_AMOUNTS = dict.fromkeys(["outcome", "revenue", "cost"], "0e0") | {"is_cost_in_doubt": "false"}
+NO_AMOUNTS = dict.fromkeys(["outcome", "revenue", "cost", "harm_cost"], "0e0") | {"is_cost_in_doubt": "false"}
 
 
 class Terms(NamedTuple):
@@ -26,6 +27,7 @@ class Terms(NamedTuple):
     has_clusters: bool
     frozen_at: float  # in days since 1970
     is_learned: bool
+    is_in_programme: bool  # its clients are all compared with the global holdout
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Results:
     parts: list[Query]  # uplift_results and the events, in the same columns
     terms: list[Terms]
     has_clusters: bool
+    has_programme: bool
+    harms: list[str]  # of any campaign, in the order of their columns in `as_frozen`
     # SQL over `results` and `assignments` for the offer's arm, and the row's amounts.
     as_frozen: dict[str, str]
     as_trained: dict[str, str]
@@ -47,14 +51,18 @@ class Part:
     is_of_events: bool = False
 
 
-def results_query(
-    context: Context, given: Table | None, built: Built | None, training: Recipe | None
-) -> Results:
-    settings, frozen = context.settings, context.frozen
+def result_parts(context: Context, given: Table | None, built: Built | None) -> list[Part]:
     parts = [_given_part(context, given)] if given else []
     if built:
         parts.append(_events_part(context, built, parts[0].campaigns if given else []))
+    return parts
+
+
+def results_query(context: Context, parts: list[Part], built: Built | None, ours: Recipe) -> Results:
+    settings, training = context.settings, None if context.stored else ours
     part_of = {name: part for part in parts for name in part.campaigns}
+    frozen = {name: _as_frozen(context, name, part, ours) for name, part in part_of.items()}
+    harms = list(dict.fromkeys(harm.name for each in frozen.values() for harm in each.harms))
     read_as: dict[str, str] = {}
 
     def read(amount: Amount, part: Part, needed_by: str) -> str:
@@ -64,10 +72,10 @@ def results_query(
         part.columns[name] = part.table.as_number(part.table.find(amount.name, needed_by))
         return f"results.{name}"
 
-    def amounts(recipe: Recipe, part: Part, needed_by: str) -> dict[str, str]:
+    def amounts(recipe: Recipe, part: Part, needed_by: str, names: list[str]) -> dict[str, str]:
         def read_or_zero(amount: Amount) -> str:
             value = read(amount, part, needed_by)
-            is_zero = settings.absent_as_zero and amount == recipe.outcome
+            is_zero = settings.absent_as_zero and amount in (recipe.outcome, *recipe.harms)
             return f"if(results.client_id is null, 0e0, {value})" if is_zero else value
 
         arms = {offer: str(arm) for arm, offer in enumerate(recipe.offers, start=1)}
@@ -76,11 +84,17 @@ def results_query(
             f"if(assignments.is_sent, {offer_arm}, 0)",
             recipe.cost_is or settings.cost_is,
         )
-        return row_amounts(recipe, arm, read_or_zero, cost_is) | {"offer_arm": offer_arm}
+        own = {harm.name: harm for harm in recipe.harms}
+        return {
+            **row_amounts(recipe, arm, read_or_zero, cost_is),
+            **{f"harm_{i}": read_or_zero(own[name]) for i, name in enumerate(names) if name in own},
+            "offer_arm": offer_arm,
+        }
 
-    def by_campaign(of: Callable[[str], dict[str, str]]) -> dict[str, str]:
-        own = {name: of(name) for name in part_of}
+    def by_campaign(of: Callable[[str], dict[str, str]], harms: list[str]) -> dict[str, str]:
         nothing = NO_AMOUNTS | {"offer_arm": "0"}
+        nothing |= {f"harm_{place}": "cast(null as double)" for place in range(len(harms))}
+        own = {name: nothing | of(name) for name in part_of}
         if not own:
             return nothing
         return {
@@ -90,17 +104,19 @@ def results_query(
 
     def in_own_terms(name: str) -> dict[str, str]:
         needed_by = f'The campaign "{name}" is read out as it was frozen, so it'
-        return amounts(frozen[name], part_of[name], needed_by)
+        return amounts(frozen[name], part_of[name], needed_by, harms)
 
     def in_ours(name: str) -> dict[str, str]:
         if training and name in learned:
-            return amounts(training, part_of[name], "Training")
+            return amounts(training, part_of[name], "Training", our_harms)
         return in_own_terms(name) | NO_AMOUNTS
 
     learned = [n for n in part_of if training and _is_fit(context, n, part_of[n], training, built)]
-    as_frozen, as_trained = by_campaign(in_own_terms), by_campaign(in_ours)
+    our_harms = [harm.name for harm in ours.harms]
+    as_frozen, as_trained = by_campaign(in_own_terms, harms), by_campaign(in_ours, our_harms)
     refuse_any(context.inputs.problems)
 
+    programme = _programme(context, frozen)
     terms = [
         Terms(
             name,
@@ -111,9 +127,9 @@ def results_query(
             recipe.cluster is not None,
             context.campaigns[name].days,
             name in learned,
+            name in programme,
         )
         for name, recipe in frozen.items()
-        if name in part_of
     ]
     columns = dict.fromkeys(["campaign", "client_id", *read_as.values()], "cast(null as double)")
     queries = [Query(part.table.source, columns | part.columns) for part in parts]
@@ -129,7 +145,34 @@ def results_query(
             built.frozen, {"campaign": "campaign", "client_id": "client_id"} | features
         )
     has_clusters = any(each.has_clusters for each in terms)
-    return Results(queries, terms, has_clusters, as_frozen, as_trained, event_features)
+    return Results(queries, terms, has_clusters, bool(programme), harms, as_frozen, as_trained, event_features)
+
+
+def _as_frozen(context: Context, name: str, part: Part, ours: Recipe) -> Recipe:
+    """A first test is read out in our terms, and a new offer at the cost that it has now."""
+    recipe = context.frozen[name]
+    if recipe.is_blank:
+        recipe = replace(ours, cluster=recipe.cluster)
+    for offer in context.campaigns[name].new_offers:
+        cost = context.settings.cost or 0
+        if offer in recipe.offers:
+            continue
+        if isinstance(cost, dict):
+            costs = [value for key, value in cost.items() if find_label(key, [offer])]
+            if not costs:
+                raise Refusal(f'uplift_cost lacks the offer "{offer}", which "{name}" tried.')
+            cost = costs[0]
+        amount = part.table.find_amount(cost, "uplift_cost")
+        recipe = replace(recipe, offers=[*recipe.offers, offer], cost=[*recipe.cost, amount])
+    return recipe
+
+
+def _programme(context: Context, frozen: dict[str, Recipe]) -> list[str]:
+    """The campaigns with a global holdout that are in the same terms as the latest of them."""
+    names = [name for name in frozen if context.campaigns[name].has_global_holdout]
+    names.sort(key=lambda name: context.campaigns[name].days)
+    terms = {n: (frozen[n].outcome.name, frozen[n].sign, frozen[n].has_revenue) for n in names}
+    return [name for name in names if terms[name] == terms[names[-1]]]
 
 
 def _given_part(context: Context, results: Table) -> Part:

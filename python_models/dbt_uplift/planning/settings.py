@@ -22,11 +22,14 @@ class Form:
 
     @property
     def by_offer(self) -> "Form":
+        return self.by("offer")
+
+    def by(self, key: str) -> "Form":
         return Form(
             lambda value: all(
                 map(self.fits, value.values() if isinstance(value, dict) else [value])
             ),
-            f"{self.description}, or a map with one for each offer",
+            f"{self.description}, or a map with one for each {key}",
         )
 
 
@@ -93,6 +96,27 @@ FEEDS = Form(
     "a map such as {orders: {input: shop_orders, at: ordered_at}}, with names in lower case. "
     "Each has input and at, and may have id, amounts and categories",
 )
+LABELS = Form(
+    lambda value: isinstance(value, list) and bool(value) and all(map(LABEL.fits, value)),
+    "a list of offers, such as [coupon, gift]",
+)
+STOCKS = Form(
+    lambda value: isinstance(value, dict) and all(map(COUNT.fits, value.values())),
+    "a map from offer to a whole number, such as {gift: 5000}",
+)
+HARMS = Form(
+    lambda value: isinstance(value, dict) and all(map(_is_number, value.values())),
+    "a map from each harm to what one costs, such as {unsubscribed: 25}",
+)
+ELIGIBILITY = Form(
+    lambda value: (
+        all(each is True or _is_text(each) for each in value.values()) and bool(value)
+        if isinstance(value, dict)
+        else _is_text(value)
+    ),
+    f"a column's name {QUOTE}, or a map from offer to a column or true",
+)
+RATE = Form(lambda value: SHARE.fits(value) and value > 0, "a share between 0 and 1, such as 0.05")
 DEMOS = Form(lambda value: FLAG.fits(value) or value == "shop", "true, false or shop")
 
 # What a change of the setting takes. A model keeps its "remembered" ones until others are given.
@@ -134,6 +158,7 @@ class Settings:
     cost: Amount | dict[str, Amount] | None = setting(AMOUNT.by_offer, "training")
     cost_is: str | None = setting(one_of("paid", "face_value"), "training")
     send_cost: float | dict[str, float] = setting(NUMBER.by_offer, "remembered", 0)
+    harms: dict[str, float] = setting(HARMS, "training", {})
     propensity: Amount | dict[str, Amount] | None = setting(AMOUNT.by_offer, "training")
     split: str | None = setting(NAME, "training")
     true_effect: Amount | dict[str, Amount] | None = setting(AMOUNT.by_offer, "training")
@@ -141,13 +166,21 @@ class Settings:
     learner: str = setting(NAME, "training", "auto")
     baselines: list[str] | None = setting(NAMES, "training")
     model: Label | None = setting(LABEL, "scoring")
-    budget: float | None = setting(NUMBER, "targeting")
+    offers: list[Label] | None = setting(LABELS, "targeting")
+    budget: float | dict[str, float] | None = setting(NUMBER.by("group"), "targeting")
+    budget_by: str | None = setting(NAME, "targeting")
+    stock: dict[str, int] = setting(STOCKS, "targeting", {})
     max_clients: int | None = setting(COUNT, "targeting")
-    eligible: str | None = setting(NAME, "remembered")
+    eligible: str | dict[str, str | bool] | None = setting(ELIGIBILITY, "remembered")
+    rest_days: int = setting(COUNT, "targeting", 0)
+    global_holdout: float = setting(SHARE, "targeting", 0)
     confidence: float = setting(SHARE, "targeting", 0.9)
     campaign: Label | None = setting(LABEL, "targeting")
-    holdout: float = setting(SHARE, "targeting", 0.1)
+    holdout: float | None = setting(SHARE, "targeting")
     explore: float = setting(SHARE, "targeting", 0)
+    new_cost: float | dict[str, float] | None = setting(NUMBER.by_offer, "targeting")
+    base_rate: float = setting(RATE, "targeting", 0.05)
+    wanted_effect: float | None = setting(RATE, "targeting")
     absent_as_zero: bool = setting(FLAG, "scoring", False)
     schema: str | None = setting(NAME, "scoring")
     output: str | None = setting(NAME, "targeting")
@@ -164,7 +197,7 @@ class Settings:
 
     def measured(self) -> list[str]:
         """What is known only after sending: columns of the history, or events in the window."""
-        return _names([self.outcome, self.revenue, self.cost])
+        return _names([self.outcome, self.revenue, self.cost, *self.harms])
 
     def columns_with_a_role(self) -> list[str]:
         roles = [self.id, self.period, self.treatment, self.propensity, self.split, self.sent_at]

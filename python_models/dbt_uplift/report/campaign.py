@@ -1,8 +1,11 @@
-"""The next campaign in plain words: its period, its holdout, and who else is or is not sent to."""
+"""The next campaign in plain words: its period, holdout, caps and harms, and who is left out."""
 
 from dbt_uplift.outputs.run import Run
 from dbt_uplift.report.findings import Findings
+from dbt_uplift.report.rows import Row, where
 from dbt_uplift.report.wording import TOTAL, count, counted, label, number, units_of
+
+LISTED_CAPS = 4
 
 
 def campaign_notes(findings: Findings) -> list[str]:
@@ -26,9 +29,15 @@ def campaign_notes(findings: Findings) -> list[str]:
             f"Exploration {'would send' if campaign is None else 'sends'} a random offer to"
             f" {counted(totals['explored'], 'client')}, at an expected spend of"
             f" {number(totals['exploration_spend'])}, for"
-            f" {TOTAL.effect(totals['exploration_gain'])}"
+            f" {TOTAL.effect(totals['exploration_gain'] or 0)}"
             f" in {units_of(findings.run)[findings.target].gain}."
         )
+    notes += [
+        f"“{label(offer)}” is new, so it is only sent at random, at an assumed spend of"
+        f" {number(cost)} a send (uplift_new_cost)."
+        for offer, cost in findings.run.new_offers.items()
+    ]
+    notes += _left_alone(findings.run)
     if totals["left_out"]:
         notes.append(
             f"The list leaves out {counted(totals['left_out'], 'client')}, no longer eligible or"
@@ -39,9 +48,40 @@ def campaign_notes(findings: Findings) -> list[str]:
             f"In the list's CSV file, {counted(totals['guarded_cells'], 'cell')} that a spreadsheet"
             " could run got a leading apostrophe. The table uplift_send_list is exact."
         )
+    if findings.run.is_first_test:
+        return notes
     if campaign is not None:
         notes.append("The other figures are for the current proposal, before any holdout.")
-    return notes
+    return [*notes, *_caps(findings), *map(_harm, findings.harms)]
+
+
+def _left_alone(run: Run) -> list[str]:
+    reasons = {"resting": "resting after a recent campaign", "global_holdout": "in the global holdout"}
+    parts = [f"{counted(n, 'client')} {reasons[why]}" for why, n in run.left_alone.items() if n]
+    return [f"Left alone: {', and '.join(parts)}."] if parts else []
+
+
+def _caps(findings: Findings) -> list[str]:
+    if not (findings.caps and findings.has_worthwhile_clients) or findings.run.is_held_back:
+        return []
+    gain, binding = units_of(findings.run)[findings.target].gain, where(findings.caps, is_binding=True)
+
+    def worth(row: Row) -> str:
+        subject = f"“{label(row['subject'])}”"
+        name, unit = {
+            "budget": (f"The budget for {subject}" if row["subject"] else "The budget", "unit of spend"),
+            "stock": (f"The stock of {subject}", "in stock"),
+            "max_clients": ("The head count", "client"),
+        }[row["cap"]]
+        return f"{name} binds: one more {unit} would add about {number(row['price'])} in {gain}."
+
+    more = ["The other caps that bind are in uplift_cap_use."] * (len(binding) > LISTED_CAPS)
+    return [*map(worth, binding[:LISTED_CAPS]), *more] or ["No cap binds, so more would earn nothing."]
+
+
+def _harm(row: Row) -> str:
+    cost = f", whose cost of {number(row['cost'])} is taken off the profit" if row["cost"] else ""
+    return f"The audience is expected to cause {TOTAL.effect(row['effect'])} “{label(row['harm'])}”{cost}."
 
 
 def _period(run: Run) -> list[str]:

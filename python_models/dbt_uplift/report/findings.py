@@ -36,6 +36,8 @@ class Findings:
     readout: Rows
     pending: list[str]  # campaigns
     backdated: Rows
+    caps: Rows
+    harms: Rows  # what the audience is expected to add to each
 
     @classmethod
     def of(cls, run: Run, totals: Row) -> "Findings":
@@ -67,6 +69,8 @@ class Findings:
             warnings=where(checks, status="warn"),
             readout=where(readout, status="final"),
             backdated=_backdated(run) if run.pending else [],
+            caps=read(run, "cap_use", "-price", "cap", "subject"),
+            harms=_harms(run) if run.harms else [],
             pending=sorted({row["campaign"] for row in where(readout, status="pending")}),
         )
 
@@ -105,7 +109,7 @@ class Findings:
 
     @property
     def is_capped(self) -> bool:
-        return self.run.budget is not None or self.run.max_clients is not None
+        return bool(self.caps)
 
     @property
     def charted_offers(self) -> list[str]:
@@ -146,6 +150,17 @@ def _backdated(run: Run) -> Rows:
         from {run.project.relation("uplift_assignments")}
         where window_days is not null and sent_at < assigned_at - interval 2 day
         group by campaign order by campaign""",
+    )
+
+
+def _harms(run: Run) -> Rows:
+    return fetch(
+        run.engine,
+        f"""select harms.harm, sum(harms.effect) as effect, sum(harms.cost) as cost
+        from {run.project.relation("uplift_harm_scores")} as harms
+        inner join {run.project.relation("uplift_audience")} as audience
+            on harms.client_id = audience.client_id and harms.offer = audience.offer
+        group by harms.harm order by harms.harm""",
     )
 
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from dbt_uplift.report import charts, rows, wording
+from dbt_uplift.report import charts, first_test, rows, wording
 from dbt_uplift.report.canvas import chart_style
 from dbt_uplift.report.findings import LISTED_FEATURES, Findings
 from dbt_uplift.report.verdict import Verdict
@@ -34,6 +34,7 @@ def render_html(findings: Findings) -> str:
         findings=findings,
         run=findings.run,
         verdict=Verdict.of(findings),
+        first_test=first_test.describe(findings) if findings.run.is_first_test else None,
         units=wording.units_of(findings.run),
         readout_unit=partial(wording.readout_unit, findings.run),
         TOTAL=wording.TOTAL,

@@ -3,6 +3,7 @@
 import textwrap
 from pathlib import Path
 
+from dbt_uplift.report import first_test
 from dbt_uplift.report.findings import Findings
 from dbt_uplift.report.rows import total
 from dbt_uplift.report.verdict import Verdict
@@ -10,7 +11,7 @@ from dbt_uplift.report.wording import MINUS, TOTAL, count, label, number, readou
 
 WIDTH = 96
 LABEL_WIDTH = 28
-READOUT_ROWS = 8
+READOUT_ROWS = 12
 ASCII = str.maketrans({MINUS: "-", "“": '"', "”": '"'})
 
 
@@ -27,6 +28,8 @@ def render_summary(findings: Findings, files: dict[str, Path]) -> str:
 
 
 def _decision(findings: Findings) -> list[str]:
+    if findings.run.is_first_test:
+        return [line for sentence in first_test.describe(findings) for line in _wrapped(sentence)]
     verdict = Verdict.of(findings)
     gain = units_of(findings.run)[findings.target].gain
     gain = gain[0].upper() + gain[1:]
@@ -119,7 +122,7 @@ def _places(findings: Findings, files: dict[str, Path]) -> list[str]:
     table = project.relation("uplift_scores").replace('"', "")
     if file:
         table = f"{table.split('.', 1)[1].removeprefix('main.')} in {file}"
-    places = {"Scores": f"table {table}", **files}
+    places = ({} if findings.run.is_first_test else {"Scores": f"table {table}"}) | {name: str(path) for name, path in files.items()}
     width = max(map(len, places))
     return [f"{name:<{width}}  {place}" for name, place in places.items()]
 

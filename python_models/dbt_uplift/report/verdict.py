@@ -98,6 +98,8 @@ def _reason(findings: Findings, standing: Standing) -> str:
         return f"For each one chosen, the offer is expected to {aim}."
     if not totals["eligible_clients"]:
         return "No client is eligible for an offer."
+    if run.new_offers and not findings.policies:
+        return "The model scores none of the offers in uplift_offers."
     if not totals["has_supported"]:
         return "The history holds nobody comparable to the eligible clients."
     if findings.has_worthwhile_clients and findings.is_capped:
@@ -122,6 +124,7 @@ def _why_held_back(findings: Findings) -> str:
 def _caps(findings: Findings) -> str:
     run = findings.run
     caps = [] if run.budget is None else [f"a budget of {number(run.budget)}"]
+    caps += ["the stock"] * any(row["cap"] == "stock" for row in findings.caps)
     if run.max_clients is not None:
         caps.append(f"a limit of {counted(run.max_clients, 'client')}")
     return " and ".join(caps)

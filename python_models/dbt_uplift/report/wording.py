@@ -84,12 +84,21 @@ TOTAL = Unit("total", "total", "total")
 
 
 def units_of(run: Run) -> dict[str, Unit]:
-    return _units(run.outcome, run.is_conversion, run.lowers_outcome)
+    harms = {name: _harm_unit(name) for name in run.harms}
+    return _units(run.outcome, run.is_conversion, run.lowers_outcome) | harms
 
 
 def readout_unit(run: Run, row: Row) -> Unit:
-    terms = run.terms[row["campaign"]]
-    return _units(terms.outcome, terms.is_conversion, terms.sign < 0)[row["target"]]
+    terms = run.terms.get(row["campaign"]) or next(
+        each for each in run.terms.values() if each.is_in_programme
+    )
+    units = _units(terms.outcome, terms.is_conversion, terms.sign < 0)
+    return units.get(row["target"]) or _harm_unit(row["target"])
+
+
+def _harm_unit(harm: str) -> Unit:
+    name = label(harm, 40)
+    return Unit(f"{name} (a harm)", f"extra {name}", f"{name} per 100 clients", 100, " per 100")
 
 
 def _units(outcome: str, is_conversion: bool, is_lowered: bool) -> dict[str, Unit]:

@@ -1,6 +1,5 @@
 """Training, and the row that `uplift_models` keeps of it."""
 
-import hashlib
 import json
 import re
 from collections.abc import Iterator
@@ -13,12 +12,13 @@ import pyarrow as pa
 from dbt_uplift import __version__
 from dbt_uplift.engine import Engine, Relation, log
 from dbt_uplift.learning.data import Campaign
-from dbt_uplift.learning.fitted import Model, PropensityFit
+from dbt_uplift.learning.fitted import Model, PropensityFit, Training
+from dbt_uplift.learning.harms import net_of_harms
 from dbt_uplift.learning.ranges import trusted_range
 from dbt_uplift.learning.storage import dumps, features_read, loads
 from dbt_uplift.learning.training import train
 from dbt_uplift.planning.recipe import Recipe
-from dbt_uplift.planning.registry import FORMAT
+from dbt_uplift.planning.registry import FORMAT, model_id
 from dbt_uplift.steps import arrays, propensity
 from dbt_uplift.steps.decision import decided
 from dbt_uplift.steps.diagnostics import as_stored
@@ -37,7 +37,7 @@ def fit(
     encodings: Relation,
 ) -> Any:
     recipe = Recipe.loads(json.dumps(decided(engine, plan)["recipe"]))
-    learner, *baselines = recipe.learners
+    learner = recipe.learners[0]
     rows = _collect(engine, training_set, recipe)
     propensities, targets = _by_arm(recipe)
     campaign = _campaign(rows, recipe, arrays.matrix(rows, propensities))
@@ -49,9 +49,18 @@ def fit(
     # In a few large clusters, more rows would only teach the clusters' own luck.
     is_sample = len(rows) < np.sum(arrays.column(engine.collect(arms), "row_count"))
     streams = is_sample and not (recipe.cluster and recipe.judges_every_row)
-    whole = _whole(engine, history, recipe, chances) if streams else None
     periods = _periods(rows, recipe)
-    training = train(campaign, chances.model, learner, baselines, log, fold, periods, whole)
+
+    def fit_to(sample: Campaign, column: str, learners: list[str]) -> Training:
+        whole = _whole(engine, history, recipe, chances, column) if streams else None
+        return train(sample, chances.model, learners[0], learners[1:], log, fold, periods, whole)
+
+    training = fit_to(campaign, "outcome", recipe.learners)
+    harms = [
+        fit_to(_of_harm(campaign, arrays.column(rows, name)), name, [learner])
+        for name in _harms(recipe)
+    ]
+    training = net_of_harms(training, harms, recipe.harm_costs)
     fitted = dumps(training)
 
     names = arrays.feature_names(training_set.columns)
@@ -65,7 +74,7 @@ def fit(
         for target, offer, candidate, weight in training.weights
     ]
     row = model | {
-        "model_id": _model_id(model),
+        "model_id": model_id(model),
         "format_version": pa.scalar(FORMAT, pa.int32()),
         "package_version": __version__,
         "learner": learner,
@@ -82,10 +91,21 @@ def _by_arm(recipe: Recipe) -> tuple[list[str], list[str]]:
     return [f"propensity_{arm}" for arm in arms], [f"z_{arm}" for arm in arms[1:]]
 
 
+def _harms(recipe: Recipe) -> list[str]:
+    return [f"harm_{place}" for place in range(len(recipe.harms))]
+
+
+def _of_harm(campaign: Campaign, harm: np.ndarray) -> Campaign:
+    is_flag = bool(np.isin(harm, (0, 1)).all())
+    return replace(
+        campaign, outcome=harm, is_conversion=is_flag, revenue=None, cost=None, ipc_targets=None
+    )
+
+
 def _collect(engine: Engine, training_set: Relation, recipe: Recipe) -> pa.Table:
     propensities, targets = _by_arm(recipe)
     names = ["fold", "is_scored_period", "outcome", "revenue", "cost", *propensities, *targets]
-    return arrays.collect_sample(engine, training_set, names)
+    return arrays.collect_sample(engine, training_set, [*names, *_harms(recipe)])
 
 
 def _periods(rows: pa.Table, recipe: Recipe) -> tuple[tuple[float, float], ...]:
@@ -101,13 +121,15 @@ def _periods(rows: pa.Table, recipe: Recipe) -> tuple[tuple[float, float], ...]:
 
 
 def _whole(
-    engine: Engine, history: Relation, recipe: Recipe, chances: PropensityFit
+    engine: Engine, history: Relation, recipe: Recipe, chances: PropensityFit, column: str
 ) -> Iterator[Campaign]:
+    """Every row, with the outcome or a harm as the `column` to learn."""
     names = [*arrays.feature_names(history.columns), *arrays.SAMPLE_COLUMNS, "row_weight"]
-    names += ["outcome", "revenue", "cost", *arrays.matching(history.columns, r"logged_\d+")]
+    names += ["outcome", "revenue", "cost", *arrays.matching(history.columns, r"(logged|harm)_\d+")]
     batches = engine.in_order(history.select(*names), ["client_hash", "client_id", "period"])
     for rows in arrays.chunks(batches, min(CHUNK_ROWS, CHUNK_CELLS // len(names))):
-        yield _campaign(rows, recipe, propensity.chances_of(rows, chances))
+        campaign = _campaign(rows, recipe, propensity.chances_of(rows, chances))
+        yield replace(campaign, outcome=arrays.column(rows, column))
 
 
 def _campaign(rows: pa.Table, recipe: Recipe, propensities: np.ndarray) -> Campaign:
@@ -136,8 +158,3 @@ def _ranges(model: Model, campaign: Campaign, names: list[str], read: list[int])
 
     rows = ([names[index], *(ends(index) or (None, None))] for index in read)
     return as_stored({"column_name": "string", "low": "double", "high": "double"}, rows)
-
-
-def _model_id(model: dict[str, str]) -> str:
-    """The same model gets the same id. A leading letter keeps YAML from reading it as a number."""
-    return "m" + hashlib.sha256(json.dumps([FORMAT, model]).encode()).hexdigest()[:11]

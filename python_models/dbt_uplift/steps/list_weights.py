@@ -22,7 +22,7 @@ def list_weights(
     active_model: Relation,
     dr_scores: Relation,
     client_sample: Relation,
-    sample_scores: Relation,
+    sample_options: Relation,
 ) -> Any:
     """A weight for each held-out row. Or one row with no key: a weight for all, or why none."""
 
@@ -31,7 +31,7 @@ def list_weights(
 
     diagnostics = arrays.single_row(engine, active_model.select("diagnostics"))["diagnostics"]
     names = [row["column_name"] for row in stored_table(diagnostics, "ranges")]
-    supported = engine.collect(sample_scores.filter("supported").select("client_id"))["client_id"]
+    supported = engine.collect(sample_options.filter("supported").select("client_id"))["client_id"]
     clients = engine.collect(client_sample.select("client_id", *names))
     clients = clients.filter(pc.is_in(clients["client_id"], supported))
     if len(clients) < LEAST_CLIENTS:

@@ -28,8 +28,8 @@ def predict(engine: Engine, history: Relation, fit: Relation, arms: Relation) ->
 
     names = [*CARRIED, "client_hash", "fold", "outcome", "revenue", "cost"]
     names += [*arrays.features_at(history, read), *arrays.FOLD_COLUMNS]
-    names += arrays.matching(history.columns, r"(truth|compared)_\d+")
-    rows_each = len(recipe.offers) * len(recipe.targets)
+    names += arrays.matching(history.columns, r"(truth|compared|harm)_\d+")
+    rows_each = len(recipe.offers) * (len(recipe.targets) + len(recipe.harms))
     return engine.map_batches(
         history.select(*names), predictor, "Predicting the history", rows_each
     )
@@ -49,7 +49,8 @@ class Predictor:
         if self.recipe.judges_every_row:
             fold = bucket = arrays.column(batch, "fold")
             is_test = np.zeros_like(is_test)
-        outcome, revenue, cost = self.training.nuisance(features, period, bucket, is_test)
+        keys = period, bucket, is_test
+        outcome, revenue, cost = self.training.nuisance(features, *keys)
         heldout = self._heldout(batch, features, fold)
         size, is_heldout = len(batch) * offers, np.tile(fold >= 0, offers)
 
@@ -62,9 +63,17 @@ class Predictor:
             "expected_cost": arrays.by_offer(heldout["expected_cost"], size),
         }
         by_target = {"outcome": (arrays.column(batch, "outcome"), outcome)}
+        harms = {
+            harm.name: (arrays.column(batch, f"harm_{place}"), fit.predict(features, *keys)[0])
+            for place, (harm, fit) in enumerate(zip(self.recipe.harms, self.training.harm_fits, strict=True))
+        }
         if self.recipe.has_revenue and revenue is not None and cost is not None:
             profit = arrays.column(batch, "revenue") - arrays.column(batch, "cost")
-            by_target["profit"] = profit, revenue - cost
+            net = revenue - cost
+            for (observed, expected), price in zip(harms.values(), self.recipe.harm_costs, strict=True):
+                profit, net = profit - price * observed, net - price * expected
+            by_target["profit"] = profit, net
+        by_target |= harms
 
         truth = arrays.matrix(batch, arrays.matching(batch.schema.names, r"truth_\d+"))
         keeps_features = np.zeros(size, bool)
@@ -74,7 +83,8 @@ class Predictor:
         parts = []
         for number, (target, (observed, expected)) in enumerate(by_target.items()):
             kept = keeps_features & (number == 0)
-            scores = heldout[target].transpose(1, 0, 2).reshape(size, heldout[target].shape[2])
+            ranked = np.empty((len(batch), offers, 0)) if target in harms else heldout[target]
+            scores = ranked.transpose(1, 0, 2).reshape(size, ranked.shape[2])
             columns = {
                 "target": arrays.labels(np.full(size, number), list(by_target)),
                 "observed": np.tile(observed, offers),

@@ -61,4 +61,5 @@ def chances_of(batch: arrays.Rows, fitted: PropensityFit) -> np.ndarray:
     if not is_unlogged.any():
         return logged
     estimated = fitted.cross_fitted(arrays.features(batch), *arrays.fold_keys(batch))
-    return np.where(is_unlogged, estimated, logged)
+    estimated = estimated * (logged != 0)  # an offer that came later had no chance
+    return np.where(is_unlogged, estimated / estimated.sum(axis=1, keepdims=True), logged)

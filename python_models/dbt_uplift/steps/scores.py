@@ -33,7 +33,10 @@ def score(
     """Send cost, deciles, segments and support are added here, as SQL would write it all twice."""
     model_id = arrays.single_row(engine, active_model.select("model_id"))["model_id"]
     row = arrays.single_row(engine, models.filter(f"model_id = {engine.dialect.literal(model_id)}"))
-    recipe, read = Recipe.loads(row["settings"]), features_read(row["parameters"])
+    recipe = Recipe.loads(row["settings"])
+    if recipe.is_blank:
+        return engine.result(_no_scores(engine.collect(clients.select("client_id").limit(0))))
+    read = features_read(row["parameters"])
     names = arrays.features_at(clients, read)
     arms = sorted(stored_table(row["diagnostics"], "uplift_arms"), key=lambda arm: arm["arm"])
     ranges = stored_table(row["diagnostics"], "ranges")
@@ -51,8 +54,16 @@ def score(
     ).with_deciles_of(
         engine.collect(client_sample.filter("is_for_deciles").select("client_id", *names))
     )
-    rows = clients.select("client_id", "eligible", *names)
+    rows = clients.select("client_id", *arrays.matching(clients.columns, r"eligible(_\d+)?"), *names)
     return engine.map_batches(rows, scorer, "Scoring clients", len(scorer.recipe.offers))
+
+
+def _no_scores(ids: pa.Table) -> pa.Table:
+    numbers = ["uplift", "profit_uplift", "ipc", "baseline", "expected_cost"]
+    types = {"offer": pa.string()} | dict.fromkeys(numbers, pa.float64())
+    types |= {"decile": pa.int32(), "segment": pa.string(), "supported": pa.bool_()}
+    types |= {"eligible": pa.bool_(), "model_id": pa.string()}
+    return pa.schema([*ids.schema, *types.items()]).empty_table()
 
 
 def _decimals(mean_square: float | None) -> int:
@@ -89,6 +100,7 @@ class Scorer:
         for ends in self.ranges:
             values = arrays.column(batch, ends["column_name"])
             supported[(values < ends["low"]) | (values > ends["high"])] = False
+        harms = [] if scores.harms is None else np.hsplit(scores.harms, len(self.recipe.harms))
         return pa.record_batch(
             {
                 "client_id": arrays.repeated(batch["client_id"], offers),
@@ -101,10 +113,17 @@ class Scorer:
                 "decile": self._deciles(scores).ravel(order="F"),
                 "segment": self._segments(scores),
                 "supported": supported.ravel(order="F"),
-                "eligible": arrays.repeated(batch["eligible"], offers),
+                "eligible": self._eligible(batch),
                 "model_id": arrays.labels(np.zeros(size), [self.model_id]),
+                **{f"harm_{place}": arrays.by_offer(each, size) for place, each in enumerate(harms)},
             }
         )
+
+    def _eligible(self, batch: pa.RecordBatch) -> pa.Array:
+        offers = len(self.recipe.offers)
+        if "eligible_1" not in batch.schema.names:
+            return arrays.repeated(batch["eligible"], offers)
+        return pa.concat_arrays([batch[f"eligible_{arm}"] for arm in range(1, offers + 1)])
 
     def _net_scores(self, rows: arrays.Rows) -> Scores:
         """The model's scores with the send cost taken in, which the model itself never sees."""
@@ -127,6 +146,7 @@ class Scorer:
             uplift=uplift,
             baseline=baseline,
             propensity=scores.propensity,
+            harms=None if scores.harms is None else scores.harms.round(DECIMALS),
             **{name: values.round(self.money_decimals) for name, values in money.items()},
         )
 

@@ -1,46 +1,70 @@
 """How many clients can get a random offer within exploration's share of the caps."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from dbt_uplift.engine import Engine
-from dbt_uplift.planning.settings import Settings
 from dbt_uplift.sql import number
+from dbt_uplift.targeting.limits import Limit, Sends
 
 SLOTS = 100_000
 
 
 @dataclass(frozen=True)
 class Exploration:
-    rate: float  # each eligible client's chance of being drawn
-    # Of the caps, as if none of those drawn were in the audience.
-    spend: float = 0
-    clients: int = 0
+    rates: list[list[Any]]  # a group, then for each offer the chance that one drawn for it gets it
+    used: list[float]  # of each limit, as if none of those drawn were in the audience
 
 
-def affordable_exploration(engine: Engine, draws: str, settings: Settings) -> Exploration:
+def affordable_exploration(
+    engine: Engine, draws: str, brief: dict[str, Any], limits: list[Limit]
+) -> Exploration:
     """Clients are taken in the order of their draws, until the next would not fit.
 
     Given the others' draws, a client is then taken exactly if its own is below the rate at which
-    that happened. So the rate is an exact propensity (adaptive threshold sampling).
+    that happened. So the rate is the client's propensity (adaptive threshold sampling).
     """
-    share = settings.explore
-    if not share or (settings.budget is None and settings.max_clients is None):
-        return Exploration(share)
-    slots = engine.collect(
-        engine.query(
-            f"""select floor(explore_draw * {number(SLOTS / share)}) as slot,
-                sum(expected_cost) as spend, count(*) as clients
-            from ({draws}) as draws
-            where eligible and explore_draw < {number(share)}
-            group by 1 order by 1"""
+    share, groups = brief["explore"], list(brief["budgets"])
+    offers = [offer for _, offer, *_ in brief["offers"]]
+    ends = np.full((len(groups), len(offers)), SLOTS)
+    used = [0.0] * len(limits)
+    if share and limits:
+        rows = engine.collect(
+            engine.query(
+                f"""select floor(explore_draw * {number(SLOTS / share)}) as slot, budget_group,
+                    if(may_get_offer, position, 0) as position,
+                    sum(if(may_get_offer, expected_cost, 0e0)) as spend, count(*) as clients
+                from {draws} where is_reached and explore_draw < {number(share)}
+                group by 1, 2, 3 order by 1, 2, 3"""
+            )
         )
-    )
-    spend, clients = (np.append(0, np.cumsum(slots[name])) for name in ("spend", "clients"))
-    fits = np.ones(len(spend), bool)
-    for used, cap in ((spend, settings.budget), (clients, settings.max_clients)):
-        fits &= cap is None or used <= share * cap
-    taken = int(np.logical_and.accumulate(fits).sum()) - 1
-    rate = share if fits.all() else share * slots["slot"][taken].as_py() / SLOTS
-    return Exploration(rate, float(spend[taken]), int(clients[taken]))
+        slot, position = (np.asarray(rows[name], int) for name in ("slot", "position"))
+        group, labels = np.asarray(rows["budget_group"], str), np.array(["", *offers])
+        row_of = {name: row for row, name in enumerate(groups)}
+        row = np.array([row_of[name] for name in group], int)
+        drawn = Sends(labels[position], group, *(np.asarray(rows[n]) for n in ("clients", "spend")))
+
+        def use(limit: Limit) -> np.ndarray:
+            is_taken = (position > 0) & (slot < ends[row, position - 1])
+            if brief["is_first_test"] and limit.cap == "max_clients":  # its control counts too
+                is_taken = slot < ends.max(axis=1)[row]
+            return limit.use(drawn) * is_taken
+
+        cells = np.meshgrid(offers, groups)
+        for limit in limits:
+            is_over = use(limit).cumsum() > share * limit.allowed * (1 + 1e-12)
+            if is_over.any():
+                covered = limit.covers(cells[0].ravel(), cells[1].ravel()).reshape(ends.shape)
+                ends[covered] = np.minimum(ends[covered], slot[is_over.argmax()])
+        used = [float(use(limit).sum()) for limit in limits]
+    rates = [[name, *(share * (row / SLOTS)).tolist()] for name, row in zip(groups, ends, strict=True)]
+    return Exploration(rates, used)
+
+
+def left_by(exploration: Exploration, limits: list[Limit]) -> list[Limit]:
+    return [
+        replace(limit, allowed=max(limit.allowed - used, 0))
+        for limit, used in zip(limits, exploration.used, strict=True)
+    ]
