@@ -12,8 +12,8 @@ from typing import Any
 import duckdb
 import pandas as pd
 
-from benchmarks.peers.events import AS_OF, DEPARTMENTS
 from benchmarks.harness import CACHE, fresh_project, measure, print_table, print_usage
+from benchmarks.peers.events import AS_OF, DEPARTMENTS
 from tests.project import ROOT, Project
 from tests.shop import earnings
 

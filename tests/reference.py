@@ -1,6 +1,8 @@
-"""The evaluation statistics in NumPy, written apart from the SQL to check it."""
+"""The statistics and the allocation in NumPy, written apart from the SQL to check it."""
 
 import numpy as np
+from scipy import sparse
+from scipy.optimize import linprog
 
 Z = 1.959963984540054
 
@@ -54,3 +56,12 @@ def mean_error(values, weights=1.0, clusters=None):
     if clusters is not None:
         sways = np.bincount(np.unique(clusters, return_inverse=True)[1], sways)
     return np.sqrt(sways @ sways * len(sways) / (len(sways) - 1)) / weights.sum()
+
+
+def best_possible(clients, gains, caps):
+    """The linear programme: parts of options, at most 1 for each client. A cap is (uses, limit)."""
+    _, client = np.unique(clients, return_inverse=True)
+    one_each = sparse.csr_array((np.ones(len(client)), (client, np.arange(len(client)))))
+    uses = sparse.vstack([one_each, *(np.array([use], float) for use, _ in caps)])
+    limits = [*np.ones(one_each.shape[0]), *(limit for _, limit in caps)]
+    return -linprog(-np.asarray(gains), uses, limits, method="highs-ipm").fun

@@ -1,22 +1,12 @@
 import numpy as np
 import pytest
-from scipy import sparse
-from scipy.optimize import linprog
 
 from benchmarks.demo import demo
 from benchmarks.simulators import three_offers
 from tests.campaigns import MONEY, SETTINGS, campaign, people
 from tests.invariants import assert_sound
 from tests.project import Project
-
-
-def best_possible(options, budget, max_clients):
-    """The linear programme: fractions of options, adding up to at most 1 for each client."""
-    _, client = np.unique(options.client_id, return_inverse=True)
-    one_each = sparse.csr_array((np.ones(len(client)), (client, np.arange(len(client)))))
-    constraints = sparse.vstack([one_each, [options.expected_cost], [np.ones(len(client))]])
-    bounds = [*np.ones(one_each.shape[0]), budget or 1e12, max_clients or 1e12]
-    return -linprog(-options.profit_uplift, A_ub=constraints, b_ub=bounds).fun
+from tests.reference import best_possible
 
 
 @pytest.fixture(scope="module")
@@ -37,6 +27,8 @@ def offers(tmp_path_factory):
         "eligible": "consent",
     }
     project.run(**project.settings)
+    project.clients = clients.assign(client_id=np.arange(1, 4001))
+    project.true_uplift = scenario.uplift[:4000]
     return project
 
 
@@ -52,11 +44,71 @@ def test_three_offers_are_allocated_as_well_as_by_linear_programming(offers, bud
     assert audience.offer.nunique() > 1 and (audience.expected_profit > 0).all()
     assert audience.expected_cost.sum() <= (budget or np.inf)
     assert len(audience) <= (max_clients or np.inf)
-    assert audience.expected_profit.sum() >= 0.99 * best_possible(options, budget, max_clients)
+    caps = [(options.expected_cost, budget or 1e12), (np.ones(len(options)), max_clients or 1e12)]
+    best = best_possible(options.client_id, options.profit_uplift, caps)
+    assert audience.expected_profit.sum() >= 0.99 * best
 
     heldout = offers.row("from uplift_policies where policy = 'model'")
     assert heldout["spend"] * heldout["eligible_clients"] <= (budget or np.inf)
     assert_sound(offers)
+
+
+BUDGETS = {"north": 300, "south": 150, "east": 60, "west": 0}
+CAPS = {"budget_by": "region", "budget": BUDGETS, "stock": {3: 120}}
+
+
+def test_stock_budgets_by_group_and_a_head_count_hold_together(offers, monkeypatch):
+    monkeypatch.setattr("dbt_uplift.targeting.duals.MOST_SOLVED", 1500)  # as on a long list
+    offers.retarget(max_clients=600, **offers.settings | CAPS)
+    audience = offers.frame("from uplift_audience").merge(offers.clients)
+    options = offers.frame("from uplift_scores where supported and eligible").merge(offers.clients)
+
+    def caps(rows):
+        by_group = [(rows.expected_cost * (rows.region == g), most) for g, most in BUDGETS.items()]
+        return [(rows.offer == "3", 120), *by_group, (np.ones(len(rows)), 600)]
+
+    def best(more_stock=0):
+        stock, *others = caps(options)
+        limits = [(stock[0], 120 + more_stock), *others]
+        return best_possible(options.client_id, options.profit_uplift, limits)
+
+    assert all(use.sum() <= most for use, most in caps(audience))
+    assert audience.expected_profit.sum() >= 0.99 * best()
+    stock = offers.row("from uplift_cap_use where cap = 'stock'")
+    assert stock["used"] == (audience.offer == "3").sum()
+    assert stock["price"] == pytest.approx((best(10) - best(-10)) / 20, rel=0.3)
+    assert 'The stock of "3" binds' in offers.summary()
+
+    uplift = offers.true_uplift[audience.client_id - 1, audience.offer.astype(int) - 1]
+    policy = offers.row("from uplift_policies where policy = 'model'")
+    truth = (40 * uplift - audience.expected_cost).sum() / policy["eligible_clients"]
+    assert policy["low"] < truth < policy["high"]
+    assert policy["share_sent"] * 2000 == pytest.approx(len(audience), rel=0.02)
+
+
+def test_only_live_offers_are_sent_explored_or_taken_as_rivals(offers):
+    offers.retarget(offers=[1], explore=0.5, stock={1: 300}, campaign="one", **offers.settings)
+    sent = offers.frame("from uplift_assignments where is_sent")
+    assert set(sent.offer) == {"1"} and set(sent.role) == {"target", "explore"}
+    assert len(sent) <= 300
+    everybody = offers.value("select spend from uplift_policies where policy = 'everybody'")
+    cost = offers.value("select avg(expected_cost) from uplift_scores where offer = '1'")
+    assert everybody == pytest.approx(cost, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"offers": [1, 22]}, 'uplift_offers has "22", which the model does not know'),
+        ({"stock": {"gift": 1}}, 'uplift_stock has "gift", which is no offer'),
+        ({"budget": BUDGETS | {"nort": 1}}, 'the group "nort", which no client has'),
+        ({"budget": {"north": 1}}, 'The group "east" has no budget'),
+        ({"budget": 5}, "need both uplift_budget_by"),
+    ],
+)
+def test_an_unknown_offer_or_group_is_refused_by_name(offers, change, message):
+    settings = offers.settings | CAPS | change
+    assert message in offers.refusal("--select", "tag:uplift_targeting", **settings)
 
 
 def test_other_scoring_settings_are_refused_without_rescoring(offers):

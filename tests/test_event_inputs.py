@@ -38,7 +38,7 @@ def described(project, settings):
         vars=yaml.safe_dump({name: value for name, value in settings.items() if value is not None}),
         inputs={name: {"path": path} for name, path in inputs.items()},
         nodes={name: {"relation": name, "stored": None} for name in MODELS},
-        **{"trains": True, "is_demo": False, "builds_host_models": False, "formulas": {}},
+        **{"trains": True, "is_demo": False, "builds_host_models": False},
         **dict.fromkeys(["run_id", "target", "database", "schema", "use_case"], ""),
     ), Warehouse("uplift", "main", project.warehouse)
 

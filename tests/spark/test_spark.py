@@ -1,5 +1,6 @@
 """The same models on Spark give what they give on DuckDB."""
 
+import json
 from unittest.mock import patch
 
 import pandas as pd
@@ -45,6 +46,14 @@ def spark(remote, tmp_path_factory):
     return SparkProject(folder, remote, folder.name)
 
 
+def with_chances_as_columns(frame):
+    """The engines spell numbers differently in JSON."""
+    if "propensities" not in frame:
+        return frame
+    chances = pd.DataFrame(list(frame.propensities.fillna("{}").map(json.loads)))
+    return pd.concat([frame.drop(columns="propensities"), chances], axis=1)
+
+
 def assert_same(spark, duck, *tables):
     for name in tables:
         expected = duck.frame(f"from {name} order by {', '.join(KEYS[name])}")
@@ -53,6 +62,7 @@ def assert_same(spark, duck, *tables):
             errors="ignore",
         )
         found = spark.table(name, *KEYS[name])[expected.columns]
+        found, expected = map(with_chances_as_columns, (found, expected))
         # pandas spells NULL in several ways, depending on where a frame comes from.
         found, expected = (frame.dropna(axis=1, how="all") for frame in (found, expected))
         assert_frame_equal(found, expected, check_dtype=False, rtol=0, atol=1e-6, obj=name)
@@ -191,3 +201,25 @@ def test_features_and_outcomes_from_events(spark):
         learned.outcome.any()
         and (learned.outcome == learned.client_id.astype(int).isin(bought)).all()
     )
+
+
+def test_a_first_test_and_then_priced_caps_with_harms_and_rules(spark, project):
+    clients = people(4000).assign(has_address=lambda frame: frame.id % 5 > 0)
+    settings = {
+        **{"clients": project.save(clients, "clients.parquet"), "id": "id", "global_holdout": 0.1},
+        **{"offers": ["coupon", "gift"], "eligible": {"coupon": True, "gift": "has_address"}},
+    }
+    for each in (project, spark):
+        each.run(campaign="first", max_clients=3000, **settings)
+    sent = project.frame("from uplift_send_list").client_id
+    results = respond(clients, clients.id.isin(sent)).assign(left=lambda frame: frame.id % 19 == 0)
+    settings |= MONEY | {
+        **{"results": project.save(results), "outcome": "bought", "harms": {"left": 2}},
+        **{"budget_by": "region", "budget": {"north": 300, "south": 80, "east": 40}},
+        **{"stock": {"gift": 90}, "explore": 0.1, "baselines": [], "campaign": "second"},
+    }
+    for each in (project, spark):
+        each.run(**settings)
+    assert project.value("select count(*) from uplift_cap_use where is_binding") >= 3
+    tables = ["uplift_scores", "uplift_audience", "uplift_assignments", "uplift_readout"]
+    assert_same(spark, project, *tables)

@@ -56,8 +56,10 @@ def make_event_plan(context: Context, project: Project) -> dict[str, Any]:
 
     if history and not stored:
         cover, chosen, campaigns = _for_training(context, history, keys["history"], feeds, own)
+    elif not stored:
+        cover, (chosen, campaigns) = None, _without_history(context, feeds, project.trains)
     else:
-        cover, chosen = None, stored.feeds if stored else []
+        cover, chosen = None, stored.feeds
         campaigns = frozen_campaigns(context, feeds, 0)
     for each in (each for each in chosen if not each.is_built_in):
         check_next_send(context, feeds[each.name], each)
@@ -107,7 +109,7 @@ def make_event_plan(context: Context, project: Project) -> dict[str, Any]:
 def _missing_settings(context: Context, project: Project, measures: list[Measure]) -> list[str]:
     settings, stored = context.settings, context.stored
     needed = {"id": "the column that names the client"}
-    if not stored:
+    if not stored and "history" in project.inputs:
         needed["sent_at"] = "the history's column with the time of sending"
     if measures:
         needed["window_days"] = f'how many days after sending "{measures[0].name}" counts'
@@ -116,9 +118,9 @@ def _missing_settings(context: Context, project: Project, measures: list[Measure
         for name, meaning in needed.items()
         if not getattr(settings, name)
     ]
-    given = settings.events or {}
+    given, had_history = settings.events or {}, bool(stored and stored.settings.get("sent_at"))
     for feed in stored.feeds if stored else []:
-        if feed.is_built_in and "history" not in project.inputs:
+        if feed.is_built_in and "history" not in project.inputs and had_history:
             problems.append("The model counts each client's earlier sends. Set uplift_history.")
         elif not feed.is_built_in and feed.name not in given:
             problems.append(f'The model needs the events "{feed.name}", which uplift_events lacks.')
@@ -148,6 +150,18 @@ def _for_training(
     if (sends["recur"] or has_results) and EARLIER_SENDS.name not in feeds:
         chosen.append(EARLIER_SENDS)
     return replace(cover, last=min([cover.last, *stops])), chosen, campaigns
+
+
+def _without_history(
+    context: Context, feeds: dict[str, Feed], trains: bool
+) -> tuple[list[FeedFeatures], list[Campaign]]:
+    """For a first test, or for training on frozen campaigns alone."""
+    campaigns = frozen_campaigns(context, feeds, 0)
+    first = min((each.sent_time for each in campaigns if trains), default=context.clock.as_of)
+    chosen = [each for feed in feeds.values() if (each := choose_features(context, feed, first))]
+    if trains and len(campaigns) > 1 and EARLIER_SENDS.name not in feeds:
+        chosen.append(EARLIER_SENDS)
+    return chosen, campaigns
 
 
 def _check_count(context: Context, features: list[EventFeature]) -> None:

@@ -19,7 +19,9 @@ def net_of_harms(training: Training, harms: list[Training], costs: list[float]) 
 
     heldout = tuple(
         {
-            name: net(model, [only for each in harms for only in each.heldout_models[fold].values()])
+            name: net(
+                model, [only for each in harms for only in each.heldout_models[fold].values()]
+            )
             for name, model in models.items()
         }
         for fold, models in enumerate(training.heldout_models)

@@ -33,7 +33,9 @@ def row_amounts(
         "outcome": outcome,
         "revenue": on_conversion(f"{outcome} * {read(recipe.revenue)}"),
         "cost": paid if cost_is == "paid" else face_value,
-        "harm_cost": " + ".join(["0e0", *(f"{number(cost)} * {read(harm)}" for harm, cost in harms)]),
+        "harm_cost": " + ".join(
+            ["0e0", *(f"{number(cost)} * {read(harm)}" for harm, cost in harms)]
+        ),
         "is_cost_in_doubt": in_doubt if columns and not cost_is else "false",
     }
 

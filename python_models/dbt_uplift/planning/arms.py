@@ -83,7 +83,9 @@ def with_new(offers: list[str], listed: Iterable[Label] | None) -> list[str]:
     return known
 
 
-def named(values: dict[str, T], setting: str, offers: list[str], problems: list[str]) -> dict[str, T]:
+def named(
+    values: dict[str, T], setting: str, offers: list[str], problems: list[str]
+) -> dict[str, T]:
     """A map by offer, with the offers' own labels as its keys."""
     found = {}
     for name, value in values.items():

@@ -55,7 +55,9 @@ def clients_query(
                 Retyped(feature.source.name, _sort(feature.source), _sort(column), unreadable)
             )
 
-    by_offer, eligibility = _eligibility(clients, with_new(recipe.offers, settings.offers), settings)
+    by_offer, eligibility = _eligibility(
+        clients, with_new(recipe.offers, settings.offers), settings
+    )
     columns |= {
         "client_id": clients.as_id(id),
         "client_text": clients.as_text(id),
@@ -97,7 +99,9 @@ def _eligibility(
         found = named(given, "eligible", offers, clients.problems)
         names = {offer: f"eligible_{arm}" for arm, offer in enumerate(offers, start=1)}
         flags = {names[offer]: flag(found.get(offer, False)) for offer in offers}
-    flags["eligible"] = f"({' or '.join(flags.values())})" if names else flag(str(given) if given else True)
+    flags["eligible"] = (
+        f"({' or '.join(flags.values())})" if names else flag(str(given) if given else True)
+    )
     return names, flags | {"has_unreadable_eligibility": " or ".join(faults)}
 
 

@@ -109,8 +109,8 @@ def _harms(history: Table, settings: Settings) -> list[Column]:
         history.problems.append(f"uplift_harms has more than the limit of {MOST_HARMS}.")
     if any(settings.harms.values()) and settings.revenue is None:
         history.problems.append(
-            "The cost of a harm comes off the profit, so uplift_harms needs uplift_revenue. To only "
-            "measure a harm, give it a cost of 0."
+            "The cost of a harm comes off the profit, so uplift_harms needs uplift_revenue. To "
+            "only measure a harm, give it a cost of 0."
         )
     return [history.find(name, "uplift_harms", (*NUMERIC, "text")) for name in settings.harms]
 
@@ -126,7 +126,9 @@ def _costs(history: Table, cost: Any, arms: Arms, new: list[Label]) -> tuple[Amo
     return history.find_amount(of_control, "uplift_cost"), of_offers
 
 
-def _amounts(history: Table, value: Any, setting: str, offers: list[str], new: list[Label] | None = None) -> list[Amount]:
+def _amounts(
+    history: Table, value: Any, setting: str, offers: list[str], new: list[Label] | None = None
+) -> list[Amount]:
     if value is None:
         return []
     if isinstance(value, str) and setting != "cost" and len(offers) > 1:

@@ -104,9 +104,9 @@ def make_plan(engine: Engine, project: Project, warehouse: Warehouse, built: Bui
     if context.stored:
         recipe = context.stored
     elif not project.trains:
-        recipe = blank_recipe(clients, settings)
+        recipe = _with_events(blank_recipe(clients, settings), built)
     else:
-        history, as_read = (history, settings) if history else first_tests(context, clients, parts[0])
+        history, as_read = (history, settings) if history else first_tests(context, clients, parts)
         on_trial = [offer for each in context.campaigns.values() for offer in each.new_offers]
         tried = tried_offers(context, parts)
         recipe = make_recipe(engine, history, as_read, tried, [*on_trial, *(settings.offers or [])])
@@ -133,7 +133,9 @@ def make_plan(engine: Engine, project: Project, warehouse: Warehouse, built: Bui
         if has_history:
             refuse_any(dates_after_sending(engine, history, recipe, clock))
             refuse_any(unnamed_design(engine, history, past, size["n"], recipe, settings))
-    cautions = [c for c in context.cautions if c.check != "new_offer" or c.subject not in recipe.offers]
+    cautions = [
+        c for c in context.cautions if c.check != "new_offer" or c.subject not in recipe.offers
+    ]
     return Plan(
         recipe=recipe,
         stored_model=context.model_id,

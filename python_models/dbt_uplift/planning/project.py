@@ -77,11 +77,8 @@ class Project:
             problems.append(
                 "uplift_clients is missing. Set it to the clients that the model should score."
             )
-        if "events" in given and "history" not in self.inputs and not given.get("model"):
-            problems.append(
-                "uplift_events needs uplift_history, the sends of a past campaign. For a first "
-                "test, leave uplift_events out."
-            )
+        if given.get("results") is True and "events" not in given:
+            problems.append("uplift_results is true, which needs uplift_events to hold them.")
         if "schema" in given and not self.use_case:
             problems.append(
                 "dbt does not pass uplift_schema to a package. Give it in --vars, and add this to "

@@ -13,7 +13,9 @@ from dbt_uplift.planning.recipe import Amount, Column, Feature, Recipe
 from dbt_uplift.planning.table import Query, Table
 from dbt_uplift.refusal import Caution, Refusal, refuse_any
 
-NO_AMOUNTS = dict.fromkeys(["outcome", "revenue", "cost", "harm_cost"], "0e0") | {"is_cost_in_doubt": "false"}
+NO_AMOUNTS = dict.fromkeys(["outcome", "revenue", "cost", "harm_cost"], "0e0") | {
+    "is_cost_in_doubt": "false"
+}
 
 
 class Terms(NamedTuple):
@@ -58,7 +60,9 @@ def result_parts(context: Context, given: Table | None, built: Built | None) -> 
     return parts
 
 
-def results_query(context: Context, parts: list[Part], built: Built | None, ours: Recipe) -> Results:
+def results_query(
+    context: Context, parts: list[Part], built: Built | None, ours: Recipe
+) -> Results:
     settings, training = context.settings, None if context.stored else ours
     part_of = {name: part for part in parts for name in part.campaigns}
     frozen = {name: _as_frozen(context, name, part, ours) for name, part in part_of.items()}
@@ -145,13 +149,17 @@ def results_query(context: Context, parts: list[Part], built: Built | None, ours
             built.frozen, {"campaign": "campaign", "client_id": "client_id"} | features
         )
     has_clusters = any(each.has_clusters for each in terms)
-    return Results(queries, terms, has_clusters, bool(programme), harms, as_frozen, as_trained, event_features)
+    return Results(
+        queries, terms, has_clusters, bool(programme), harms, as_frozen, as_trained, event_features
+    )
 
 
 def _as_frozen(context: Context, name: str, part: Part, ours: Recipe) -> Recipe:
     """A first test is read out in our terms, and a new offer at the cost that it has now."""
     recipe = context.frozen[name]
     if recipe.is_blank:
+        if ours.is_blank:
+            raise Refusal(f'The first test "{name}" has its results. Set uplift_results to true.')
         recipe = replace(ours, cluster=recipe.cluster)
     for offer in context.campaigns[name].new_offers:
         cost = context.settings.cost or 0

@@ -75,6 +75,7 @@ INPUT = Form(
     lambda value: _is_text(value) or (_are_texts(value) and len(value) == 2),
     "a model name, [source, table] or a path",
 )
+RESULTS = Form(lambda value: value is True or INPUT.fits(value), f"{INPUT.description}, or true")
 NAME = Form(_is_text, f"a name {QUOTE}")
 NAMES = Form(lambda value: _is_text(value) or _are_texts(value), f"a list of names {QUOTE}")
 LABEL = Form(lambda value: not isinstance(value, list | dict) and value != "", "one label")
@@ -135,7 +136,7 @@ def setting(form: Form, stage: Stage, default: Any = None) -> Any:
 class Settings:
     history: Input | None = setting(INPUT, "scoring")
     clients: Input | None = setting(INPUT, "scoring")
-    results: Input | None = setting(INPUT, "scoring")
+    results: Input | bool | None = setting(RESULTS, "scoring")
     id: str | None = setting(NAME, "remembered")
     period: str | None = setting(NAME, "remembered")
     events: dict[str, dict[str, Any]] | None = setting(FEEDS, "scoring")
@@ -200,7 +201,14 @@ class Settings:
         return _names([self.outcome, self.revenue, self.cost, *self.harms])
 
     def columns_with_a_role(self) -> list[str]:
-        roles = [self.id, self.period, self.treatment, self.propensity, self.split, self.sent_at]
+        roles: list[Any] = [
+            self.id,
+            self.period,
+            self.treatment,
+            self.propensity,
+            self.split,
+            self.sent_at,
+        ]
         roles += [self.true_effect, self.eligible, self.cluster, self.weight, *self.compare]
         return [*self.measured(), *_names(roles)]
 

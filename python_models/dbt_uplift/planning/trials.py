@@ -48,13 +48,16 @@ def blank_recipe(clients: Table, settings: Settings) -> Recipe:
     return recipe
 
 
-def first_tests(context: Context, clients: Table, part: Part) -> tuple[Table, Settings]:
+def first_tests(context: Context, clients: Table, parts: list[Part]) -> tuple[Table, Settings]:
     """Their rows in the form of a history, to make a recipe of, with the settings that it needs."""
     settings, dialect = context.settings, clients.dialect
-    names = [name for name in part.campaigns if context.frozen[name].is_blank]
-    if not names:
+    for part in parts:
+        if names := [name for name in part.campaigns if context.frozen[name].is_blank]:
+            break
+    else:
         raise Refusal(
             "uplift_history is missing, and uplift_results holds no first test to learn from."
+            + (" The events may not yet cover its window." if settings.events else "")
         )
     found = (part.table.get(name) for name in dict.fromkeys(settings.measured()))
     amounts = {f"amount_{i}": column for i, column in enumerate(filter(None, found))}
@@ -74,9 +77,12 @@ def first_tests(context: Context, clients: Table, part: Part) -> tuple[Table, Se
         where assignments.propensity > 0
             and assignments.campaign in ({", ".join(map(dialect.literal, names))})) as tested"""
     frozen = [feature.source.name for feature in context.frozen[names[0]].features]
+    if context.settings.events:  # their features are built anew
+        frozen = [name for name in frozen if name in clients.names]
     features = settings.features if isinstance(settings.features, list) else frozen
+    table = Table.of(context.engine, "results, like uplift_clients,", source, clients.problems)
     return (
-        Table.of(context.engine, "results, like uplift_clients,", source, clients.problems),
+        replace(table, built=clients.built),
         replace(settings, treatment=OFFER, control=control, features=features),
     )
 
@@ -122,4 +128,5 @@ def _with_results(context: Context, part: Part, amounts: dict[str, str]) -> str:
     selected = ", ".join(f"{value} as {name}" for name, value in columns.items())
     return f"""{context.assignments} as assignments
         left join (select {selected} from {part.table.source}) as results
-            on assignments.campaign = results.campaign and assignments.client_id = results.client_id"""
+            on assignments.campaign = results.campaign
+                and assignments.client_id = results.client_id"""

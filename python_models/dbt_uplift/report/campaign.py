@@ -2,10 +2,10 @@
 
 from dbt_uplift.outputs.run import Run
 from dbt_uplift.report.findings import Findings
-from dbt_uplift.report.rows import Row, where
+from dbt_uplift.report.rows import Row, grouped, where
 from dbt_uplift.report.wording import TOTAL, count, counted, label, number, units_of
 
-LISTED_CAPS = 4
+LISTED_CAPS = 3  # of each kind
 
 
 def campaign_notes(findings: Findings) -> list[str]:
@@ -36,6 +36,7 @@ def campaign_notes(findings: Findings) -> list[str]:
         f"“{label(offer)}” is new, so it is only sent at random, at an assumed spend of"
         f" {number(cost)} a send (uplift_new_cost)."
         for offer, cost in findings.run.new_offers.items()
+        if not findings.run.is_first_test
     ]
     notes += _left_alone(findings.run)
     if totals["left_out"]:
@@ -56,7 +57,10 @@ def campaign_notes(findings: Findings) -> list[str]:
 
 
 def _left_alone(run: Run) -> list[str]:
-    reasons = {"resting": "resting after a recent campaign", "global_holdout": "in the global holdout"}
+    reasons = {
+        "resting": "resting after a recent campaign",
+        "global_holdout": "in the global holdout",
+    }
     parts = [f"{counted(n, 'client')} {reasons[why]}" for why, n in run.left_alone.items() if n]
     return [f"Left alone: {', and '.join(parts)}."] if parts else []
 
@@ -64,24 +68,32 @@ def _left_alone(run: Run) -> list[str]:
 def _caps(findings: Findings) -> list[str]:
     if not (findings.caps and findings.has_worthwhile_clients) or findings.run.is_held_back:
         return []
-    gain, binding = units_of(findings.run)[findings.target].gain, where(findings.caps, is_binding=True)
+    gain, binding = (
+        units_of(findings.run)[findings.target].gain,
+        where(findings.caps, is_binding=True),
+    )
 
     def worth(row: Row) -> str:
         subject = f"“{label(row['subject'])}”"
         name, unit = {
-            "budget": (f"The budget for {subject}" if row["subject"] else "The budget", "unit of spend"),
+            "budget": (
+                f"The budget for {subject}" if row["subject"] else "The budget",
+                "unit of spend",
+            ),
             "stock": (f"The stock of {subject}", "in stock"),
             "max_clients": ("The head count", "client"),
         }[row["cap"]]
         return f"{name} binds: one more {unit} would add about {number(row['price'])} in {gain}."
 
-    more = ["The other caps that bind are in uplift_cap_use."] * (len(binding) > LISTED_CAPS)
-    return [*map(worth, binding[:LISTED_CAPS]), *more] or ["No cap binds, so more would earn nothing."]
+    listed = [row for rows in grouped(binding, "cap").values() for row in rows[:LISTED_CAPS]]
+    more = ["The other caps that bind are in uplift_cap_use."] * (len(binding) > len(listed))
+    return [*map(worth, listed), *more] or ["No cap binds, so more would earn nothing."]
 
 
 def _harm(row: Row) -> str:
     cost = f", whose cost of {number(row['cost'])} is taken off the profit" if row["cost"] else ""
-    return f"The audience is expected to cause {TOTAL.effect(row['effect'])} “{label(row['harm'])}”{cost}."
+    harm = f"{TOTAL.effect(row['effect'])} “{label(row['harm'])}”"
+    return f"The audience is expected to cause {harm}{cost}."
 
 
 def _period(run: Run) -> list[str]:

@@ -11,12 +11,15 @@ def describe(findings: Findings) -> list[str]:
     run, arms = findings.run, findings.power
     sent = total(arms, "clients") - total(arms, "holdout_clients")
     if not sent:
-        return ["No first test: no eligible client fits within the caps.", *campaign_notes(findings)]
+        return [
+            "No first test: no eligible client fits within the caps.",
+            *campaign_notes(findings),
+        ]
     spend = total(arms, "expected_spend")
     return [
         f"A first test: send {'one of the offers' if len(arms) > 1 else 'the offer'}, at random, to"
         f" {count(sent)} of {counted(findings.eligible_clients, 'eligible client')}.",
-        *([f"The expected spend is {number(spend)}."] if spend else []),
+        *([f"The expected spend is {number(spend)} (uplift_new_cost)."] if spend else []),
         f"These figures take it that {number(100 * run.base_rate)}% convert with no offer"
         " (uplift_base_rate), and ask for an 80% chance that an effect shows.",
         *(_on_offer(arm, run.wanted_effect) for arm in arms),

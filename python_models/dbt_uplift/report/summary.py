@@ -122,7 +122,9 @@ def _places(findings: Findings, files: dict[str, Path]) -> list[str]:
     table = project.relation("uplift_scores").replace('"', "")
     if file:
         table = f"{table.split('.', 1)[1].removeprefix('main.')} in {file}"
-    places = ({} if findings.run.is_first_test else {"Scores": f"table {table}"}) | {name: str(path) for name, path in files.items()}
+    places = ({} if findings.run.is_first_test else {"Scores": f"table {table}"}) | {
+        name: str(path) for name, path in files.items()
+    }
     width = max(map(len, places))
     return [f"{name:<{width}}  {place}" for name, place in places.items()]
 

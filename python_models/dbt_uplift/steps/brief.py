@@ -4,17 +4,16 @@ from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from typing import Any
 
-from dbt_uplift.engine import Engine, Relation, fetch, log
+from dbt_uplift.engine import Engine, Relation, log
 from dbt_uplift.memory import FOR_FREEZING, FOR_SCORING, fit_to_memory
 from dbt_uplift.outputs.folder import output_folder
-from dbt_uplift.planning.arms import find_label, named
 from dbt_uplift.planning.inputs import fingerprint
 from dbt_uplift.planning.plan import scoring_settings
 from dbt_uplift.planning.project import Project
 from dbt_uplift.planning.registry import Registry
 from dbt_uplift.planning.settings import Settings, of_stages
 from dbt_uplift.planning.table import Query
-from dbt_uplift.refusal import Refusal, refuse_any
+from dbt_uplift.refusal import Refusal
 from dbt_uplift.steps.arrays import single_row
 from dbt_uplift.steps.decision import decide, decided
 from dbt_uplift.steps.event_plan import planned_events
@@ -67,7 +66,9 @@ def _terms(
 
     draws = bool(settings.campaign is not None or explore)
     by_offer = isinstance(settings.eligible, dict)
-    has_rules = bool(settings.budget_by or settings.rest_days or settings.global_holdout or by_offer)
+    has_rules = bool(
+        settings.budget_by or settings.rest_days or settings.global_holdout or by_offer
+    )
     clients = Query(plan["clients"]["source"], plan["clients"]["columns"])
     if draws or has_rules:
         _check_same_clients(engine, clients, plan)
@@ -101,7 +102,8 @@ def _terms(
         "explore": explore,
         "confidence": settings.confidence,
         "base_rate": settings.base_rate,
-        "wanted_effect": settings.wanted_effect or min(settings.base_rate, 1 - settings.base_rate) / 5,
+        "wanted_effect": settings.wanted_effect
+        or min(settings.base_rate, 1 - settings.base_rate) / 5,
     }
 
 

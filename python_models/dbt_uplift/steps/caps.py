@@ -8,7 +8,7 @@ from dbt_uplift.steps.arrays import single_row
 from dbt_uplift.steps.decision import decide, decided
 from dbt_uplift.targeting.exploration import affordable_exploration, left_by
 from dbt_uplift.targeting.limits import limits_of
-from dbt_uplift.targeting.prices import TO_CHOOSE, TO_REPORT, cap_prices
+from dbt_uplift.targeting.prices import cap_prices
 from dbt_uplift.targeting.proof import Proof
 
 
@@ -31,15 +31,17 @@ def caps(engine: Engine, given: Relation, brief_row: Relation, proof_row: Relati
 
         # Exploration is paid for first, so the two together never pass a cap.
         limits = limits_of(brief)
-        exploration = affordable_exploration(engine, project.relation("uplift_draws"), brief, limits)
+        exploration = affordable_exploration(
+            engine, project.relation("uplift_draws"), brief, limits
+        )
         left = left_by(exploration, limits)
         is_held_back = proof.falls_short_of(brief["confidence"])
         prices = cap_prices(
             engine,
             project.relation("uplift_options"),
+            brief,
             left,
             {group: size for group, size in sizes.items() if size and not is_held_back},
-            TO_CHOOSE if brief["is_priced"] else TO_REPORT,
         )
         by_cap: dict[str, list[Any]] = {"stock": [], "budget": [], "max_clients": []}
         for limit, rest, price in zip(limits, left, prices, strict=True):

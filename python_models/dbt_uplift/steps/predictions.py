@@ -65,12 +65,16 @@ class Predictor:
         by_target = {"outcome": (arrays.column(batch, "outcome"), outcome)}
         harms = {
             harm.name: (arrays.column(batch, f"harm_{place}"), fit.predict(features, *keys)[0])
-            for place, (harm, fit) in enumerate(zip(self.recipe.harms, self.training.harm_fits, strict=True))
+            for place, (harm, fit) in enumerate(
+                zip(self.recipe.harms, self.training.harm_fits, strict=True)
+            )
         }
         if self.recipe.has_revenue and revenue is not None and cost is not None:
             profit = arrays.column(batch, "revenue") - arrays.column(batch, "cost")
             net = revenue - cost
-            for (observed, expected), price in zip(harms.values(), self.recipe.harm_costs, strict=True):
+            for (observed, expected), price in zip(
+                harms.values(), self.recipe.harm_costs, strict=True
+            ):
                 profit, net = profit - price * observed, net - price * expected
             by_target["profit"] = profit, net
         by_target |= harms

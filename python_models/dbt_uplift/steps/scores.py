@@ -54,7 +54,9 @@ def score(
     ).with_deciles_of(
         engine.collect(client_sample.filter("is_for_deciles").select("client_id", *names))
     )
-    rows = clients.select("client_id", *arrays.matching(clients.columns, r"eligible(_\d+)?"), *names)
+    rows = clients.select(
+        "client_id", *arrays.matching(clients.columns, r"eligible(_\d+)?"), *names
+    )
     return engine.map_batches(rows, scorer, "Scoring clients", len(scorer.recipe.offers))
 
 
@@ -115,7 +117,9 @@ class Scorer:
                 "supported": supported.ravel(order="F"),
                 "eligible": self._eligible(batch),
                 "model_id": arrays.labels(np.zeros(size), [self.model_id]),
-                **{f"harm_{place}": arrays.by_offer(each, size) for place, each in enumerate(harms)},
+                **{
+                    f"harm_{place}": arrays.by_offer(each, size) for place, each in enumerate(harms)
+                },
             }
         )
 

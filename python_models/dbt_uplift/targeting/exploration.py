@@ -7,7 +7,7 @@ import numpy as np
 
 from dbt_uplift.engine import Engine
 from dbt_uplift.sql import number
-from dbt_uplift.targeting.limits import Limit, Sends
+from dbt_uplift.targeting.limits import Limit, Sends, group_codes
 
 SLOTS = 100_000
 
@@ -27,8 +27,7 @@ def affordable_exploration(
     that happened. So the rate is the client's propensity (adaptive threshold sampling).
     """
     share, groups = brief["explore"], list(brief["budgets"])
-    offers = [offer for _, offer, *_ in brief["offers"]]
-    ends = np.full((len(groups), len(offers)), SLOTS)
+    ends = np.full((len(groups), len(brief["offers"])), SLOTS)
     used = [0.0] * len(limits)
     if share and limits:
         rows = engine.collect(
@@ -41,25 +40,25 @@ def affordable_exploration(
             )
         )
         slot, position = (np.asarray(rows[name], int) for name in ("slot", "position"))
-        group, labels = np.asarray(rows["budget_group"], str), np.array(["", *offers])
-        row_of = {name: row for row, name in enumerate(groups)}
-        row = np.array([row_of[name] for name in group], int)
-        drawn = Sends(labels[position], group, *(np.asarray(rows[n]) for n in ("clients", "spend")))
+        row = group_codes(rows["budget_group"], brief)
+        drawn = Sends(position, row, np.asarray(rows["clients"]), np.asarray(rows["spend"]))
 
         def use(limit: Limit) -> np.ndarray:
             is_taken = (position > 0) & (slot < ends[row, position - 1])
             if brief["is_first_test"] and limit.cap == "max_clients":  # its control counts too
                 is_taken = slot < ends.max(axis=1)[row]
-            return limit.use(drawn) * is_taken
+            return limit.amounts(drawn) * limit.covers(position, row) * is_taken
 
-        cells = np.meshgrid(offers, groups)
+        group_of_cell, offer_of_cell = np.indices(ends.shape)
         for limit in limits:
             is_over = use(limit).cumsum() > share * limit.allowed * (1 + 1e-12)
             if is_over.any():
-                covered = limit.covers(cells[0].ravel(), cells[1].ravel()).reshape(ends.shape)
+                covered = limit.covers(offer_of_cell + 1, group_of_cell)
                 ends[covered] = np.minimum(ends[covered], slot[is_over.argmax()])
         used = [float(use(limit).sum()) for limit in limits]
-    rates = [[name, *(share * (row / SLOTS)).tolist()] for name, row in zip(groups, ends, strict=True)]
+    rates = [
+        [name, *(share * (row / SLOTS)).tolist()] for name, row in zip(groups, ends, strict=True)
+    ]
     return Exploration(rates, used)
 
 

@@ -49,6 +49,8 @@ def find_groups(
                 f'The group "{row["label"]}" has no budget. Add it to uplift_budget, even as 0.'
             )
     refuse_any(problems)
-    columns = {key: clients.columns[key] for key in ("client_id", "period") if key in clients.columns}
+    columns = {
+        key: clients.columns[key] for key in ("client_id", "period") if key in clients.columns
+    }
     query = Query(clients.source, columns | {"budget_group": group})
     return query, {label: budgets[label] for label in labels if label in budgets}

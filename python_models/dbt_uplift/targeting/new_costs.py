@@ -1,5 +1,7 @@
 """The spend to expect on an offer that has no history."""
 
+from typing import Any
+
 from dbt_uplift.engine import Engine, fetch
 from dbt_uplift.planning.arms import find_label, named
 from dbt_uplift.planning.project import Project
@@ -14,7 +16,7 @@ def new_costs(
     """For a send of each new offer, with both costs."""
     labels, given = [each.offer for each in offers], settings.new_cost
     problems: list[str] = []
-    by_label = given if isinstance(given, dict) else dict.fromkeys(labels, given)
+    by_label: dict[str, Any] = given if isinstance(given, dict) else dict.fromkeys(labels, given)
     guesses, costs = named(by_label, "new_cost", labels, problems), {}
     for offer in (each for each in offers if each.is_new):
         cost, guess = settings.cost, guesses.get(offer.offer)
