@@ -81,6 +81,10 @@ def test_its_results_are_read_out_and_train_the_first_model(tested):
     readout = tested.frame("from uplift_readout where target = 'outcome'").set_index("offer")
     for offer, clients in (("coupon", CLIENTS), (GIFT, CLIENTS.query("has_address"))):
         assert readout.low[offer] < true_uplift(clients).mean() < readout.high[offer]
+    logged = tested.frame("select client_id::int as id, logged_1, logged_2 from uplift_history")
+    for row in logged.merge(tested.frozen).head(50).itertuples():
+        chances = json.loads(row.propensities)
+        assert [row.logged_1, row.logged_2] == pytest.approx([chances["coupon"], chances[GIFT]])
     scores = tested.scores().query("offer == 'coupon'")
     assert np.corrcoef(scores.uplift, true_uplift(CLIENTS))[0, 1] > 0.9
     audience = tested.frame("from uplift_audience").merge(

@@ -8,7 +8,7 @@ moments as (
         client_id,
         sent_time
     from sends
-    where status in ('used', 'open') and {{ 'true' if plan.cover else 'false' }}
+    where status in ('used', 'open') and {{ 'true' if plan.trains else 'false' }}
     union
     select
         client_id,

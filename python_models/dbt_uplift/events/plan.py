@@ -96,6 +96,7 @@ def make_event_plan(context: Context, project: Project) -> dict[str, Any]:
         "built": asdict(built),
         "key_type": key.type,
         "as_of": as_of,
+        "trains": project.trains,
         "window_days": settings.window_days if own else 0,
         "cover": cover and asdict(cover),
         "history": asdict(Query(history.source, sends)) if history and settings.sent_at else None,

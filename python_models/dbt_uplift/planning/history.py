@@ -165,14 +165,13 @@ def history_query(
         else history.as_feature(each.source, each)
         for each in recipe.features
     }
-    for number in range(1, len(recipe.offers) + 1):
-        was_sent = number <= len(recipe.offers) - recipe.tried_offers
-        logged, truth = (
-            amounts[number - 1] if amounts and was_sent else None
-            for amounts in (recipe.propensity, recipe.true_effect)
-        )
-        columns[f"logged_{number}"] = history.as_number(logged if was_sent else 0)
-        columns[f"truth_{number}"] = f"{recipe.sign} * {history.as_number(truth)}"
+    sent, never = len(recipe.offers) - recipe.tried_offers, recipe.tried_offers
+    logged: list[Any] = [*(recipe.propensity[:sent] or [None] * sent), *[0] * never]
+    truths: list[Any] = [*(recipe.true_effect or [None] * sent), *[None] * never]
+    for number, amount in enumerate(logged, start=1):
+        columns[f"logged_{number}"] = history.as_number(amount)
+    for number, amount in enumerate(truths, start=1):
+        columns[f"truth_{number}"] = f"{recipe.sign} * {history.as_number(amount)}"
     for position, column in enumerate(recipe.compare):
         columns[f"compared_{position}"] = history.as_number(column)
 
