@@ -4,6 +4,7 @@ import csv
 import shutil
 import subprocess
 from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 
 import duckdb
 import numpy as np
@@ -13,8 +14,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dbt_uplift.engine import DuckDB
-from dbt_uplift.planning.settings import Settings
 from dbt_uplift.targeting.exploration import affordable_exploration
+from dbt_uplift.targeting.limits import limits_of
 from tests.campaigns import MONEY, SETTINGS, campaign, people
 from tests.project import Project
 
@@ -119,11 +120,17 @@ def test_exploration_takes_at_most_its_share_and_shows_its_cost(later, caps):
     assert f"to {len(explored)} clients, at an expected spend of {spend:.1f}" in later.summary()
 
 
-def exploration_of(draws, costs, **caps):
-    rows = pd.DataFrame({"explore_draw": draws, "expected_cost": costs, "eligible": True})
+def exploration_of(draws, costs, explore, budget, max_clients=None):
+    """The rate, and what it spends and sends."""
+    rows = pd.DataFrame({"explore_draw": draws, "expected_cost": costs, "position": 1})
+    brief = {"explore": explore, "offers": [[1, "a"]], "is_first_test": False, "stock": {}}
+    brief |= {"budgets": {"": budget}, "max_clients": 1e9 if max_clients is None else max_clients}
     with duckdb.connect() as connection:
-        connection.register("given", rows)
-        return affordable_exploration(DuckDB(connection), "from given", Settings(**caps))
+        connection.register(
+            "given", rows.assign(budget_group="", is_reached=True, may_get_offer=True)
+        )
+        found = affordable_exploration(DuckDB(connection), "given", brief, limits_of(brief))
+    return SimpleNamespace(rate=found.rates[0][1], spend=found.used[0], clients=found.used[1])
 
 
 @settings(max_examples=25, deadline=None, derandomize=True)

@@ -27,13 +27,19 @@ def engine():
 
 def recipe_of(engine, **settings):
     history = Table.of(engine, "history", HISTORY, [])
-    return make_recipe(engine, history, Settings(**ROLES | {"exclude": ["list"]} | settings))
+    return make_recipe(
+        engine, history, Settings(**ROLES | {"exclude": ["list"]} | settings), [], []
+    )
 
 
 @pytest.mark.parametrize(
     ("name", "value"),
     [
-        ("budget", {"north": 5}),
+        ("budget", {"north": "much"}),
+        ("stock", 5),
+        ("offers", []),
+        ("eligible", {"a": 1}),
+        ("harms", ["left"]),
         ("budget", True),
         ("budget", float("nan")),
         ("max_clients", 1.5),
@@ -51,8 +57,8 @@ def test_a_malformed_setting_is_named(name, value):
     assert problems[0].startswith(f"uplift_{name} is ")
 
 
-def test_a_map_for_the_budget_is_refused_in_a_sentence(project):
-    assert "must be a number" in project.refusal(budget={"north": 5}, demo_rows=10, demo_clients=1)
+def test_a_map_for_the_budget_is_refused_without_its_column(project):
+    assert "need both" in project.refusal(budget={"north": 5}, demo_rows=10, demo_clients=1)
 
 
 @pytest.mark.parametrize(

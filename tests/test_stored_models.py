@@ -95,7 +95,7 @@ def test_a_model_and_a_campaign_in_format_1_still_open(project):
     expected = pd.read_csv(FORMAT_1 / "scores.csv")
     assert_frame_equal(project.scores()[expected.columns], expected, check_dtype=False, rtol=1e-6)
     kept = project.frame("from uplift_assignments order by all")
-    assert_frame_equal(kept.drop(columns=["sent_at", "window_days"]), frozen)
+    assert_frame_equal(kept.drop(columns=["sent_at", "window_days", "propensities"]), frozen)
     assert kept.window_days.isna().all()
     assert len(project.rows("from uplift_readout")) == 2
     assert project.rows("from uplift_audience"), "With no evidence, a model is not held back."

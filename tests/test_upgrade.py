@@ -65,5 +65,5 @@ def test_a_frozen_campaign_is_scored_budgeted_read_out_and_trained_on(project, t
         2,
     ]
     kept = project.frame("from uplift_assignments order by all")
-    assert_frame_equal(kept.drop(columns=["sent_at", "window_days"]), frozen)
+    assert_frame_equal(kept.drop(columns=["sent_at", "window_days", "propensities"]), frozen)
     assert_sound(project)

@@ -173,7 +173,7 @@ def test_features_and_outcomes_from_events(spark):
     # As an earlier release left it.
     older = (
         spark.session.table(f"{spark.schema}.uplift_assignments")
-        .drop("sent_at", "window_days")
+        .drop("sent_at", "window_days", "propensities")
         .schema
     )
     spark.session.sql(f"drop table {spark.schema}.uplift_assignments")

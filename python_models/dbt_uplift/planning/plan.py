@@ -22,6 +22,7 @@ from dbt_uplift.planning.settings import Settings, of_stages
 from dbt_uplift.planning.signs import unnamed_design
 from dbt_uplift.planning.trials import blank_recipe, first_tests, tried_offers
 from dbt_uplift.refusal import Caution, refuse_any
+from dbt_uplift.targeting.groups import find_groups
 from dbt_uplift.targeting.offers import live_offers
 from dbt_uplift.warehouse import Warehouse
 
@@ -116,7 +117,9 @@ def make_plan(engine: Engine, project: Project, warehouse: Warehouse, built: Bui
     to_score = clients_query(engine, clients, recipe, settings, clock)
     results = results_query(context, parts, built, recipe) if parts else None
     refuse_any(problems)
-    live_offers(recipe.offers, settings)  # the brief needs them, but a refusal should come first
+    # The brief needs these, but a refusal should come before any score changes.
+    live_offers(recipe.offers, settings)
+    find_groups(engine, to_score, settings)
 
     past = None
     if history and project.trains:
