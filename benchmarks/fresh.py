@@ -60,15 +60,13 @@ def judged(estimate: np.ndarray, scenario: Scenario) -> dict[str, float]:
 
 
 def luck_of_the_ids() -> None:
-    profits = {
-        f"seed {seed}": Parallel(-1)(delayed(true_profit)(seed, i) for i in range(RELABELLINGS))
-        for seed in RARE_SEEDS
-    }
-    table = pd.DataFrame(profits).agg(["min", "mean", "max", "std"]).T
-    print_table("The audience's true profit, by relabelling: 85,000 rows at 1%", table)
+    for seed in RARE_SEEDS:
+        profits = Parallel(-1)(delayed(true_profit)(seed, i) for i in range(RELABELLINGS))
+        table = pd.DataFrame(profits).agg(["min", "mean", "max", "std"]).T
+        print_table(f"True profit by relabelling of the ids: 85,000 rows at 1%, seed {seed}", table)
 
 
-def true_profit(seed: int, relabelling: int) -> float:
+def true_profit(seed: int, relabelling: int) -> dict[str, float]:
     """An order earns 100, and sending costs what it earns on average, so the ranking is all."""
     scenario = family.drawn(seed, 85_000, rate=0.01)
     ids = np.random.default_rng(relabelling).permutation(len(scenario.history))
@@ -79,7 +77,13 @@ def true_profit(seed: int, relabelling: int) -> float:
             *("run", "--select", "+uplift_audience"),
             history=project.save(history),
             clients=project.save(scenario.clients.reset_index(names="id"), "clients.parquet"),
-            **ROLES | MONEY | {"id": "id", "send_cost": send_cost},
+            **ROLES | MONEY | {"id": "id", "send_cost": send_cost, "baselines": []},
         )
-        audience = project.frame("select client_id from uplift_audience").client_id
-    return float((100 * scenario.uplift[audience.to_numpy(int)] - send_cost).sum())
+        chosen = {
+            "the audience": project.frame("from uplift_audience"),
+            "every positive score": project.frame("from uplift_scores where profit_uplift > 0"),
+        }
+    profit = 100 * scenario.uplift[:, 0] - send_cost
+    return {
+        name: float(profit[rows.client_id.to_numpy(int)].sum()) for name, rows in chosen.items()
+    }

@@ -148,5 +148,5 @@ def test_from_raw_events_with_a_harm_and_a_global_holdout(project):
         assert abs(row["realised"] - truth) < 3 * error_of(row), row
     assert project.value("select count(*) from uplift_readout") == 6
     uplift = project.scores().uplift.groupby(is_regular).mean()
-    assert list(uplift) == pytest.approx([0, 0.2], abs=0.04)
+    assert uplift[True] - uplift[False] > 0.1  # of 0.2: some have since begun to look like regulars
     project.run(model="latest", **later)

@@ -86,7 +86,9 @@ def test_six_months_by_the_manual(project):
         "select campaign, client_id::int as client_id, offer, role, is_sent from uplift_assignments"
     )
     sent = assigned[assigned.is_sent].merge(true)
-    for row in project.rows("from uplift_readout"):
+    untold = project.frame("from uplift_readout where low is null")
+    assert (untold[["sent_clients", "holdout_clients"]].min(axis=1) < 20).all()
+    for row in project.rows("from uplift_readout where low is not null"):
         if row["campaign"] == "(programme)":
             effect = sent[row["target"]].sum() / row["sent_clients"]
         else:

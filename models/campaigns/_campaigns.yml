@@ -117,7 +117,7 @@ models:
       - name: realised
         description: Mean of the targeted less that of the holdout. NULL with no holdout, or while pending.
       - name: low
-        description: Lower end of the 95% interval of realised.
+        description: Lower end of the 95% interval of realised. NULL with under 20 clients on a side.
       - name: high
         description: Upper end of the 95% interval of realised.
       - name: sent_clients

@@ -4,7 +4,11 @@
 {% set holdout, salt = uplift.number(caps.holdout), 'holdout:' ~ caps.campaign %}
 {% set chances = {} %}
 {% for row in caps.offers %}{% do chances.update({row[1]: 'clients.chance_' ~ row[0]}) %}{% endfor %}
+{% set listed = chances.values() | join(', ') %}
 {% set any_chance = '(' ~ chances.values() | join(' + ') ~ ')' %}
+{% set needs_clusters = caps.global_holdout and plan.clients.has_clusters %}
+{% set holdout_draw = 'clusters.holdout_draw' if plan.clients.has_clusters else uplift.draw('clients.unit_id', salt) %}
+{% set chosen = '(select * from %s where client_id in (select client_id from %s))' % (ref('uplift_clients'), audience) %}
 
 {% call uplift.with_stored_rows(has_new_rows=caps.freezes) %}
     with roles as (
@@ -17,32 +21,26 @@
             coalesce(audience.expected_cost, clients.expected_cost) as expected_cost,
             case
                 when clients.is_global_holdout then 'global_holdout'
-                when audience.client_id is not null
-                    then if({{ 'clusters.holdout_draw' if plan.clients.has_clusters else uplift.draw('clients.unit_id', salt) }} < {{ holdout }}, 'holdout', 'target')
+                when audience.client_id is not null then if({{ holdout_draw }} < {{ holdout }}, 'holdout', 'target')
                 when clients.is_drawn then '{{ 'target' if caps.is_first_test else 'explore' }}'
                 when {{ any_chance }} > 0 then '{{ 'holdout' if caps.is_first_test else 'none' }}'
                 else 'none'
             end as role,
             case
                 when audience.client_id is not null then 1 - {{ holdout }}
-                {% for chance in chances.values() %}
-                    when clients.is_drawn and clients.position = {{ loop.index }} then {{ chance }}
-                {% endfor %}
-                else greatest(0e0, {{ chances.values() | join(', ') }})
+                when clients.is_drawn then {{ uplift.element('%s(%s)' % (uplift.by_engine('list_value', 'array'), listed), 'clients.position') }}
+                else greatest(0e0, {{ listed }})
             end as propensity,
             if(audience.client_id is null and {{ any_chance }} > 0, {{ uplift.json_object(dict(chances, **{'': '1 - ' ~ any_chance})) }}, null)
                 as propensities,
             -- A client who had no chance of an offer is never trained on, but the programme's read-out needs its cluster.
             case
                 when audience.client_id is not null or {{ any_chance }} > 0 then {{ uplift.features_as_json(plan) }}
-                {% if caps.global_holdout and plan.clients.has_clusters %}
-                    else {{ uplift.json_object({'uplift_cluster': 'clients.unit_id'}) }}
-                {% endif %}
+                else {{ uplift.json_object({'uplift_cluster': 'clients.unit_id'}) if needs_clusters else 'null' }}
             end as features
         from {{ ref('uplift_trials') }} as clients
         left join {{ audience }} as audience on clients.client_id = audience.client_id
         {% if plan.clients.has_clusters %}
-            {% set chosen = '(select * from %s where client_id in (select client_id from %s))' % (ref('uplift_clients'), audience) %}
             left join ({{ uplift.even_draws(chosen, 'holdout_draw', salt) }}) as clusters on clients.unit_id = clusters.unit_id
         {% endif %}
     )
@@ -70,5 +68,4 @@
     cross join (select model_id from {{ ref('uplift_active_model') }}) as active_model
 {% endcall %}
 -- depends_on: {{ ref('uplift_trials') }}
--- depends_on: {{ ref('uplift_clients') }}
 -- depends_on: {{ ref('uplift_active_model') }}

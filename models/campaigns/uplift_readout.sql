@@ -148,7 +148,8 @@ differences as (
         cast(sum(if(is_treated, clients, 0)) as bigint) as sent_clients,
         cast(sum(if(is_treated, 0, clients)) as bigint) as holdout_clients,
         if(count(*) = 2, sum(if(is_treated, mean, -mean)), null) as realised,
-        if(count(variance) = 2, sqrt(sum(variance)), null) as standard_error,
+        -- A handful of clients may all do the same, which would pass for certainty.
+        if(count(variance) = 2 and min(clients) >= 20, sqrt(sum(variance)), null) as standard_error,
         -- With few clusters, the smaller side decides how far the standard error can be trusted.
         greatest(min(unit_count) - 1e0, 1) as degrees
     from sides

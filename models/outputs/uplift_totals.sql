@@ -1,5 +1,7 @@
 {% set caps = uplift.caps() %}
-{% for name in ['uplift_audience_profile', 'uplift_policies', 'uplift_power', 'uplift_readout', 'uplift_budget_curve', 'uplift_cap_use', 'uplift_trials'] %}
+{% for name in [
+    'uplift_audience_profile', 'uplift_policies', 'uplift_power', 'uplift_readout', 'uplift_budget_curve', 'uplift_cap_use', 'uplift_trials',
+] %}
 -- depends_on: {{ ref(name) }}
 {% endfor %}
 

@@ -96,5 +96,7 @@ select
     -- The eligible clients whom the row stands for. The unsupported among them are sent nothing.
     coalesce(weighted.weight / nullif(list.supported_share, 0), 0) as size,
     -- Without a model, a team would send the offer that is best on average, of those that it may.
-    row_number() over (partition by weighted.row_key order by (not weighted.is_eligible, -weighted.usual_gain, weighted.offer)) = 1 as is_usual
+    row_number() over (
+        partition by weighted.row_key order by (not weighted.is_eligible, -weighted.usual_gain, weighted.offer)
+    ) = 1 as is_usual
 from weighted cross join list

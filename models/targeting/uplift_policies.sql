@@ -1,5 +1,6 @@
 {% set recipe = uplift.plan().recipe %}
 {% set caps = uplift.caps() %}
+{% set whole_budget = uplift.number(1e200 if caps.whole_budget is none else caps.whole_budget) %}
 {% set offers = caps.scored_offers | length %}
 
 with heldout as (select * from {{ ref('uplift_heldout_options') }}),
@@ -208,7 +209,7 @@ select
     targets.target,
     means.share_sent,
     means.spend,
-    coalesce(means.spend * sizes.eligible_clients > {{ uplift.number(1e200 if caps.whole_budget is none else caps.whole_budget) }}, false) as is_over_budget,
+    coalesce(means.spend * sizes.eligible_clients > {{ whole_budget }}, false) as is_over_budget,
     means.earned as estimate,
     -- A short list also differs by chance from the rows that stand for it.
     {{ uplift.interval('means.earned', 'sqrt(power(means.earned_error, 2) + means.variance / greatest(sizes.eligible_clients, 1))') }},
