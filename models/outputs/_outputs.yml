@@ -10,7 +10,7 @@ models:
 
   - name: uplift_outputs
     description: The files that the run wrote, which are the report, the copy for BI tools, and the list to send.
-    config: {tags: [uplift_targeting]}
+    config: {tags: [uplift_targeting], post_hook: "{{ uplift.refuse_own_problems() }}"}
 
 exposures:
   - name: uplift_report

@@ -189,6 +189,7 @@ class Settings:
     export_sql: str | None = setting(
         one_of("duckdb", "postgres", "snowflake", "bigquery", "databricks"), "targeting"
     )
+    write_to: str | None = setting(NAME, "targeting")
     # The demo's models read these themselves.
     demo: bool | str | None = setting(DEMOS, "scoring")
     demo_rows: int | None = setting(COUNT, "scoring")

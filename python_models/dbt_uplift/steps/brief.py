@@ -7,6 +7,7 @@ from typing import Any
 from dbt_uplift.engine import Engine, Relation, log
 from dbt_uplift.memory import FOR_FREEZING, FOR_SCORING, fit_to_memory
 from dbt_uplift.outputs.folder import output_folder
+from dbt_uplift.outputs.write_back import check_destination
 from dbt_uplift.planning.inputs import fingerprint
 from dbt_uplift.planning.plan import scoring_settings
 from dbt_uplift.planning.project import Project
@@ -32,6 +33,7 @@ def brief(engine: Engine, given: Relation, plan_row: Relation, finished: Relatio
         now = of_stages(asdict(project.settings()), "targeting")
         settings = replace(Settings(**plan["settings"]), **now)
         folder = output_folder(Warehouse.of(engine, project), settings, project.use_case)
+        check_destination(engine, project)
 
         terms = _terms(engine, project, plan, settings)
         freezes = _freezes(registry, settings, plan["too_late_to_freeze"])

@@ -5,6 +5,7 @@ from typing import Any
 from dbt_uplift.engine import Engine, Relation
 from dbt_uplift.memory import FOR_SCORING, fit_to_memory
 from dbt_uplift.outputs.folder import output_folder
+from dbt_uplift.outputs.write_back import check_destination
 from dbt_uplift.planning.built import Built
 from dbt_uplift.planning.plan import make_plan
 from dbt_uplift.planning.project import Project
@@ -18,6 +19,7 @@ def plan(engine: Engine, settings: Relation) -> Any:
         warehouse = Warehouse.of(engine, project)
         # The last steps need it, but a refusal should come before anything changes.
         output_folder(warehouse, project.settings(), project.use_case)
+        check_destination(engine, project)
         events = planned_events(engine, project)
         made = make_plan(engine, project, warehouse, Built.of(events["built"]) if events else None)
         undo = fit_to_memory(engine, len(made.recipe.features), FOR_SCORING)
