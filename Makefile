@@ -5,7 +5,7 @@ PYTEST := $(BIN)/pytest --quiet
 # One thread for each test process: more would only fight over the cores.
 PARALLEL := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(PYTEST) --numprocesses auto --maxprocesses 4 --dist loadscope
 
-.PHONY: setup run test test-slow test-spark lint benchmark clean
+.PHONY: setup run test test-slow test-postgres test-duckdb-1.5 test-spark lint benchmark clean
 
 setup: .venv/.dev
 
@@ -23,10 +23,25 @@ run: setup
 	@cat "$$(dirname "$${UPLIFT_WAREHOUSE:-.}")/uplift_output/summary.txt"
 
 test: setup
-	$(PARALLEL) -m 'not slow and not spark'
+	$(PARALLEL) -m 'not slow and not spark and not postgres'
 
 test-slow: setup
 	$(PARALLEL) -m slow
+
+# It goes before the environment's own DuckDB. The extension for PostgreSQL is packaged only for 1.5.
+.venv/duckdb-1.5: .venv/.dev
+	$(BIN)/python -m pip install --quiet --no-deps --upgrade --target $@ \
+		duckdb==1.5.5 duckdb-extension-postgres-scanner==1.5.5
+	touch $@
+
+test-postgres test-duckdb-1.5: export PYTHONPATH = $(CURDIR)/.venv/duckdb-1.5
+
+test-postgres: .venv/duckdb-1.5
+	$(PARALLEL) tests/postgres
+
+test-duckdb-1.5: .venv/duckdb-1.5
+	$(PARALLEL) -m 'not slow' tests/test_demo.py tests/test_bi.py tests/test_files.py \
+		tests/test_stored_models.py::test_a_model_and_a_campaign_in_format_1_still_open
 
 test-spark: .venv/.spark
 	@command -v java >/dev/null || { echo 'Spark needs Java 17 or later on the PATH.'; exit 1; }
