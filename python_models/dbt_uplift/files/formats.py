@@ -70,11 +70,16 @@ PLAIN = Format(
 POINT = _number("a number with a decimal point", ".", ",")
 COMMA = _number("a number with a decimal comma", ",", ".")
 TRUTH = Format("true or false", "lower({}) in ('true', 'false')", "{}::boolean")
-# Time zones are slow, so the usual forms go without. DuckDB takes no space before an offset.
+# Time zones are slow, so the usual forms go without. DuckDB takes no space before an offset,
+# and version 1.5 needs seconds there.
 INSTANT = r"""if(
     strlen({}) = 10 or {} like '____-__-_____:__:__',
     try_cast({} as timestamp),
-    try_cast(regexp_replace({}, ' ([-+][\d:]+)$', '\1') as timestamptz)::timestamp
+    try_cast(
+        regexp_replace(
+            regexp_replace({}, ' ([-+][\d:]+)$', '\1'), '([T ]\d\d:\d\d)([-+Z]| UTC)', '\1:00\2'
+        ) as timestamptz
+    )::timestamp
 )"""
 ISO_DATE = Format(
     "a date",
