@@ -46,7 +46,7 @@ _TARGETS = [
         most_columns=1664,
         reads_decimals=True,
         fence=" offset 0",
-        setup="set jit = off",  # compiling this many expressions takes longer than it saves
+        setup="set jit = off",  # a large model takes far longer to compile than to run
     ),
     Target(
         "snowflake",
