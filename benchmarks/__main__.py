@@ -3,7 +3,10 @@
 import argparse
 from importlib import import_module
 
-BENCHMARKS = ["fresh", "accuracy", "coverage", "speed", "shapes", "events", "export", "cluster"]
+BENCHMARKS = [
+    *("fresh", "accuracy", "coverage"),
+    *("speed", "shapes", "caps", "events", "export", "cluster"),
+]
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
