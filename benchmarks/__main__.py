@@ -4,7 +4,7 @@ import argparse
 from importlib import import_module
 
 BENCHMARKS = [
-    *("fresh", "accuracy", "coverage"),
+    *("fresh", "accuracy", "rules", "coverage"),
     *("speed", "shapes", "caps", "events", "export", "cluster"),
 ]
 

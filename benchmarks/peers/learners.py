@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from causalml.inference.meta import BaseRRegressor, BaseSRegressor, BaseTRegressor, BaseXRegressor
 from econml.dml import CausalForestDML, LinearDML
+from econml.policy import DRPolicyTree
 from lightgbm import LGBMClassifier, LGBMRegressor, early_stopping
 from sklearn.compose import make_column_selector, make_column_transformer
 from sklearn.impute import SimpleImputer
@@ -62,6 +63,17 @@ def _econml(
     return model.const_marginal_effect(new).reshape(len(new), -1)
 
 
+def _policy_tree(x: np.ndarray, arm: np.ndarray, y: np.ndarray, new: np.ndarray) -> np.ndarray:
+    """1 for whom it sends to, and otherwise 0."""
+    model = DRPolicyTree(
+        model_regression=LGBMRegressor(**TUNED),
+        model_propensity=LGBMClassifier(**TUNED),
+        max_depth=3,
+        random_state=0,
+    )
+    return model.fit(y, arm, X=x).predict(new)[:, None]
+
+
 def _bcf(x: np.ndarray, arm: np.ndarray, y: np.ndarray, new: np.ndarray) -> np.ndarray:
     """The Bayesian causal forest (Hahn, Murray and Carvalho, 2020), at stochtree's defaults."""
     logistic = make_pipeline(StandardScaler(), LogisticRegression(max_iter=1000)).fit(x, arm)
@@ -110,6 +122,7 @@ PEERS: dict[str, Peer] = {
     **{f"causalml_{name}_tuned": partial(_causalml, cls, TUNED) for name, cls in _META.items()},
     "econml_forest": partial(_econml, CausalForestDML),
     "econml_linear": partial(_econml, LinearDML),
+    "econml_policy_tree": _policy_tree,
     "bcf": _bcf,
     "grf": _grf,
     "lightgbm": _lightgbm,

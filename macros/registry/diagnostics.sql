@@ -15,7 +15,8 @@
         'uplift_balance': 'offer string, feature string, level string, difference_before double, difference_after double',
         'uplift_effects': 'offer_arm int, target string, treated_mean double, control_mean double, supported_share double, '
             ~ 'estimate double, standard_error double, treated_estimate double, treated_error double, design_effect double, '
-            ~ 'correlation_in_unit double',
+            ~ 'correlation_in_unit double, bias_scale double',
+        'strengths': 'offer_arm int, target string, feature string, outcome_share double, treatment_share double, is_logged string',
         'ranges': 'column_name string, low double, high double',
         'uplift_history_checks': check,
         'uplift_overlap_checks': check,

@@ -1,6 +1,7 @@
 {% set caps = uplift.caps() %}
 {% for name in [
     'uplift_audience_profile', 'uplift_policies', 'uplift_power', 'uplift_readout', 'uplift_budget_curve', 'uplift_cap_use', 'uplift_trials',
+    'uplift_rules', 'uplift_reasons', 'uplift_sensitivity',
 ] %}
 -- depends_on: {{ ref(name) }}
 {% endfor %}

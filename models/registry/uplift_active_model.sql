@@ -21,6 +21,7 @@
         concat(
             '{"blend": ', blend,
             ', "ranges": ', ranges,
+            ', "strengths": ', strengths,
             {% for name, relation in {
                 'uplift_arms': ref('uplift_arms'),
                 'uplift_bins': ref('uplift_bins'),

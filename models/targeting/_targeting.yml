@@ -108,7 +108,7 @@ models:
     config: {access: public, tags: [uplift_targeting]}
     columns:
       - name: policy
-        description: nobody, everybody, random, likely buyers or model.
+        description: nobody, everybody, random, likely buyers, model, or rules (those of uplift_rules).
         data_tests: [unique]
       - name: target
         description: profit, or outcome without revenue.

@@ -128,6 +128,34 @@ by_model as (
     group by client_id
 ),
 
+-- Only some rows of a long history keep the features that rules need.
+by_rules as (
+    select
+        search.row_key as client_id,
+        if(heldout.client_id is null, 0e0, 1e0) as chance,
+        coalesce(heldout.gain, 0) as promised,
+        coalesce(heldout.cost, 0) as spend,
+        coalesce(heldout.g, 0) as earned
+    from {{ ref('uplift_rule_search') }} as search
+    left join heldout on search.row_key = heldout.client_id and search.offer = heldout.offer and heldout.is_eligible
+),
+
+by_choice as (
+    select
+        'model' as policy,
+        client_id,
+        chance,
+        promised,
+        spend,
+        earned
+    from by_model
+    union all
+    select
+        'rules' as policy,
+        *
+    from by_rules
+),
+
 reach as (select coalesce(sum(reach), 0) as sent from by_model),
 
 -- Random and likely buyers go to as many clients as the model does.
@@ -146,7 +174,7 @@ usual as (
 ),
 
 policies as (
-    {{ uplift.inline_rows({'policy': 'string'}, [['nobody'], ['everybody'], ['random'], ['likely buyers'], ['model']]) }}
+    {{ uplift.inline_rows({'policy': 'string'}, [['nobody'], ['everybody'], ['random'], ['likely buyers'], ['model'], ['rules']]) }}
 ),
 
 chances as (
@@ -158,22 +186,23 @@ chances as (
             when 'everybody' then 1e0
             when 'random' then usual.random_chance
             when 'likely buyers' then usual.likely_chance
-            else coalesce(by_model.chance, 0)
+            else coalesce(by_choice.chance, 0)
         end as chance,
-        coalesce(by_model.spend, 0) as spend_by_model,
-        coalesce(by_model.promised, 0) as promised_by_model,
-        coalesce(by_model.earned, 0) as earned_by_model
+        by_choice.spend as chosen_spend,
+        by_choice.promised as chosen_promised,
+        by_choice.earned as chosen_earned
     from usual
-    left join by_model on usual.client_id = by_model.client_id
     cross join policies
+    left join by_choice on usual.client_id = by_choice.client_id and policies.policy = by_choice.policy
+    where policies.policy <> 'rules' or by_choice.client_id is not null
 ),
 
 decisions as (
     select
         *,
-        if(policy = 'model', spend_by_model, chance * cost) as spend,
-        if(policy = 'model', promised_by_model, chance * gain) as promised,
-        if(policy = 'model', earned_by_model, chance * g) as earned
+        coalesce(chosen_spend, chance * cost) as spend,
+        coalesce(chosen_promised, chance * gain) as promised,
+        coalesce(chosen_earned, chance * g) as earned
     from chances
 ),
 

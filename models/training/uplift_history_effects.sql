@@ -12,6 +12,8 @@ with units as (
         'squared_weight': 'if(supported, row_weight * row_weight, 0)',
         'g_by_squared_weight': 'coalesce(row_weight * row_weight * g, 0)',
         'squared_g': 'coalesce(power(row_weight * g, 2), 0)',
+        'squared_error': 'if(supported, row_weight * (treated * power(observed - if_offer, 2) + control * power(observed - if_control, 2)), 0)',
+        'squared_riesz': 'if(supported, row_weight * ((2 - treated / propensity) / propensity + (2 - control / control_propensity) / control_propensity), 0)',
         'treated_supported': 'if(control_supported, row_weight * treated, 0)',
         'g_on_treated': 'coalesce(row_weight * g_on_treated, 0)',
     }) }}
@@ -28,6 +30,7 @@ means as (
         {{ uplift.standard_error('g', 'supported', degrees) }} as standard_error,
         {{ uplift.mean('g_on_treated', 'treated_supported') }} as treated_estimate,
         {{ uplift.standard_error('g_on_treated', 'treated_supported', degrees) }} as treated_error,
+        sqrt({{ uplift.mean('squared_error', 'supported') }} * greatest({{ uplift.mean('squared_riesz', 'supported') }}, 4)) as bias_scale,
         {% set mean = uplift.mean('g', 'supported') %}
         (sum(squared_g) - 2 * {{ mean }} * sum(g_by_squared_weight) + power({{ mean }}, 2) * sum(squared_weight))
         / nullif(power(sum(supported), 2), 0) as variance_if_independent,

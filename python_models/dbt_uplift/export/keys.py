@@ -12,12 +12,8 @@ from dbt_uplift.export.columns import Columns
 from dbt_uplift.learning.formula import PERIOD, Column
 from dbt_uplift.planning.recipe import Feature
 from dbt_uplift.sql import number
-
-
-class Level(NamedTuple):
-    encoding: str
-    level: str
-    code: int
+from dbt_uplift.steps.arrays import feature_of
+from dbt_uplift.steps.diagnostics import Level
 
 
 class Key(NamedTuple):
@@ -29,8 +25,8 @@ class Key(NamedTuple):
 class Keys:
     columns: Columns
     names: list[str]  # of the model's columns, as the macro `encode` gives them
-    features: dict[str, Feature]  # by f_0, f_1, ...
-    levels: dict[str, list[Level]]
+    features: list[Feature]
+    levels: list[Level]
 
     def of(self, column: Column, period: float) -> Key:
         if column.index == PERIOD:
@@ -50,12 +46,12 @@ class Keys:
         return f"coalesce({value} between {number(low)} and {number(high)}, true)"
 
     def _feature(self, name: str) -> Feature:
-        return self.features[f"f_{name.split('_')[2]}"]
+        return self.features[feature_of(name)]
 
     def _by_level(self, name: str) -> tuple[str, np.ndarray]:
         """The level's place, with any other level last, and the model's column at each place."""
         feature, program = self._feature(name), self.columns.program
-        levels = self.levels.get(feature.column)
+        levels = [each for each in self.levels if each.column == feature.column]
         if not levels:
             return "", np.zeros(1)
         places = {each.level: place for place, each in enumerate(levels, start=1)}
@@ -65,9 +61,8 @@ class Keys:
             f"case {self.columns.text(feature)} {cases} else {len(levels) + 1} end"
         )
 
-        encoding = levels[0].encoding
-        codes = np.array([*(each.code for each in levels), np.nan if encoding == "ordinal" else 0])
-        return key, 1.0 * (codes == int(name.split("_")[3])) if encoding == "one_hot" else codes
+        values = [each.model_value * (each.model_column == name) for each in levels]
+        return key, np.array([*values, np.nan if levels[0].encoding == "ordinal" else 0], float)
 
     def _bin(self, name: str, edges: tuple[float, ...]) -> str:
         value, program = self.columns.number(self._feature(name)), self.columns.program

@@ -1,6 +1,5 @@
 """The query that gives the rows of `uplift_scores`, finished as `steps.scores` finishes them."""
 
-import json
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,14 +7,14 @@ from dbt_uplift.events.features import name_features
 from dbt_uplift.export.columns import Columns
 from dbt_uplift.export.dialects import Target
 from dbt_uplift.export.formulas import Compiler
-from dbt_uplift.export.keys import Keys, Level
+from dbt_uplift.export.keys import Keys
 from dbt_uplift.export.program import ZERO, Program
 from dbt_uplift.learning.fitted import Model
 from dbt_uplift.learning.storage import loads
 from dbt_uplift.planning.recipe import Recipe
 from dbt_uplift.planning.table import Table
 from dbt_uplift.sql import number
-from dbt_uplift.steps.diagnostics import stored_table
+from dbt_uplift.steps.diagnostics import stored_levels, stored_table
 from dbt_uplift.steps.support import LEAST_RELATIVE_PROPENSITY
 
 
@@ -72,11 +71,8 @@ class Scoring:
     def _keys(self, program: Program, recipe: Recipe) -> Keys:
         built = [each for feed in name_features(recipe.feeds).values() for each in feed]
         caps = {each.name: each.most for each in built if each.most}
-        levels: dict[str, list[Level]] = {}
-        for column, encoding, level, code in json.loads(self.stored["encodings"])["rows"]:
-            levels.setdefault(column, []).append(Level(encoding, level, int(code)))
         columns = Columns(program, self.clients, self.zone, self.day, caps)
-        return Keys(columns, self.names, {each.column: each for each in recipe.features}, levels)
+        return Keys(columns, self.names, recipe.features, stored_levels(self.stored["encodings"]))
 
     def _supported(self, program: Program, keys: Keys, chances: list[str]) -> list[str]:
         diagnostics = self.stored["diagnostics"]

@@ -60,6 +60,10 @@ class Model:
     def score(self, features: np.ndarray) -> Scores:
         return _score_together([self], features)[0]
 
+    def predict(self, name: str, features: np.ndarray) -> np.ndarray:
+        """One field of the scores."""
+        return _over_periods([self.formulas[name]], features, self.periods)[0]
+
 
 @dataclass(frozen=True)
 class Training:

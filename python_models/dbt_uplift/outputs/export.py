@@ -1,7 +1,6 @@
 """The active model as SQL: one plain `select`, and the same as a dbt model."""
 
 import re
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +8,6 @@ from dbt_uplift.engine import log
 from dbt_uplift.export.dialects import TARGETS, Target
 from dbt_uplift.outputs.atomic import replacing
 from dbt_uplift.outputs.run import Run
-from dbt_uplift.planning.clock import DAY, Clock
 from dbt_uplift.planning.table import Table
 from dbt_uplift.refusal import Refusal
 from dbt_uplift.steps.arrays import feature_names, single_row
@@ -58,7 +56,6 @@ def _compiled(run: Run, plan: dict[str, Any], target: Target) -> tuple[str, str]
     model_id = single_row(engine, run.table("uplift_active_model").select("model_id"))["model_id"]
     is_active = f"model_id = {engine.dialect.literal(model_id)}"
     zone = run.project.settings().time_zone or plan["recipe"]["settings"].get("time_zone") or "UTC"
-    as_of = plan["sent_at"] and Clock(zone, datetime.fromisoformat(plan["sent_at"])).as_of
     scoring = Scoring(
         stored=single_row(engine, run.table("uplift_models").filter(is_active)),
         names=feature_names(run.table("uplift_clients").columns),
@@ -66,7 +63,7 @@ def _compiled(run: Run, plan: dict[str, Any], target: Target) -> tuple[str, str]
         id="client_id" if clients["is_numbered"] else clients["id"]["name"],
         send_cost=plan["send_cost"],
         zone=zone,
-        day=None if as_of is None else as_of // DAY,
+        day=plan["day"] if plan["sent_at"] else None,
     )
     header = f"{MARK} from the model {model_id}. It scores each row of a relation named clients.\n"
     if clients["is_numbered"]:

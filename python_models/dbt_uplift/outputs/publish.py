@@ -12,7 +12,7 @@ from dbt_uplift.sql import literal
 STORAGE_VERSION = "v1.4.0"  # BI drivers lag behind DuckDB
 CLIENT_TABLES = {
     *("uplift_scores", "uplift_audience", "uplift_ipc_targets"),
-    *("uplift_assignments", "uplift_send_list", "uplift_harm_scores"),
+    *("uplift_assignments", "uplift_send_list", "uplift_harm_scores", "uplift_reasons"),
 }
 
 

@@ -166,8 +166,9 @@ def history_query(
         for each in recipe.features
     }
     sent, never = len(recipe.offers) - recipe.tried_offers, recipe.tried_offers
-    logged: list[Any] = [*(recipe.propensity[:sent] or [None] * sent), *[0] * never]
-    truths: list[Any] = [*(recipe.true_effect or [None] * sent), *[None] * never]
+    unknown: list[Any] = [None]
+    logged: list[Any] = [*(recipe.propensity[:sent] or unknown * sent), *[0] * never]
+    truths = [*(recipe.true_effect or unknown * sent), *unknown * never]
     for number, amount in enumerate(logged, start=1):
         columns[f"logged_{number}"] = history.as_number(amount)
     for number, amount in enumerate(truths, start=1):

@@ -9,6 +9,7 @@ from dbt_uplift.engine import Engine, fetch
 from dbt_uplift.planning.arms import by_offer
 from dbt_uplift.planning.built import Built
 from dbt_uplift.planning.clients import Clients, clients_query
+from dbt_uplift.planning.clock import DAY
 from dbt_uplift.planning.context import Context
 from dbt_uplift.planning.history import History, history_query, make_recipe
 from dbt_uplift.planning.inputs import fingerprint
@@ -49,6 +50,7 @@ class Plan:
     settings: Settings  # with those that a stored model remembers
     send_cost: list[float]  # by offer
     sent_at: str | None  # of a campaign that is frozen from this plan; None is the freezing
+    day: int  # since 1970, that ages are counted to
     window_days: int | None
     too_late_to_freeze: str | None
     pending: list[Pending]
@@ -148,6 +150,7 @@ def make_plan(engine: Engine, project: Project, warehouse: Warehouse, built: Bui
         settings=settings,
         send_cost=send_cost,
         sent_at=clock.next_send.isoformat() if settings.as_of else None,
+        day=clock.as_of // DAY,
         window_days=settings.window_days if recipe.measures else None,
         too_late_to_freeze=built.too_late_to_freeze if built else None,
         pending=_pending(context, built, recipe) if built else [],

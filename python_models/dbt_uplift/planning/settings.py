@@ -101,6 +101,10 @@ LABELS = Form(
     lambda value: isinstance(value, list) and bool(value) and all(map(LABEL.fits, value)),
     "a list of offers, such as [coupon, gift]",
 )
+IDS = Form(
+    lambda value: LABELS.fits(value) and len(value) <= 10_000,
+    "a list of at most 10,000 client ids, such as [17, 4711]",
+)
 STOCKS = Form(
     lambda value: isinstance(value, dict) and all(map(COUNT.fits, value.values())),
     "a map from offer to a whole number, such as {gift: 5000}",
@@ -183,6 +187,7 @@ class Settings:
     base_rate: float = setting(RATE, "targeting", 0.05)
     wanted_effect: float | None = setting(RATE, "targeting")
     absent_as_zero: bool = setting(FLAG, "scoring", False)
+    explain: list[Label] | None = setting(IDS, "targeting")
     schema: str | None = setting(NAME, "scoring")
     output: str | None = setting(NAME, "targeting")
     parquet: bool = setting(FLAG, "targeting", False)
@@ -267,7 +272,7 @@ def well_formed(given: dict[str, Any], problems: list[str]) -> dict[str, Any]:
             hint = f"Did you mean uplift_{nearest(name, FORMS)}?"
             problems.append(f"uplift_{name} is not a setting. {hint}")
         elif not FORMS[name].fits(value):
-            shown = json.dumps(value, ensure_ascii=False)
+            shown = json.dumps(value, ensure_ascii=False)[:300]
             problems.append(f"uplift_{name} is {shown}, but must be {FORMS[name].description}.")
         elif FORMS[name] is NAMES and _is_text(value) and (name, value) != ("features", "all"):
             accepted[name] = [value]

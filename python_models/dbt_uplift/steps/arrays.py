@@ -25,6 +25,11 @@ def feature_names(names: Iterable[str]) -> list[str]:
     return matching(names, r"[xc]_f_.*")
 
 
+def feature_of(name: str) -> int:
+    """The position in the recipe of the feature that a model's column encodes."""
+    return int(name.split("_")[2])
+
+
 def categorical(names: Iterable[str]) -> np.ndarray:
     return np.array([name[0] == "c" for name in names])
 

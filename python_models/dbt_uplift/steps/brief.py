@@ -4,7 +4,7 @@ from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from typing import Any
 
-from dbt_uplift.engine import Engine, Relation, log
+from dbt_uplift.engine import Engine, Relation, fetch, log
 from dbt_uplift.memory import FOR_FREEZING, FOR_SCORING, fit_to_memory
 from dbt_uplift.outputs.folder import output_folder
 from dbt_uplift.outputs.write_back import check_destination
@@ -12,7 +12,7 @@ from dbt_uplift.planning.inputs import fingerprint
 from dbt_uplift.planning.plan import scoring_settings
 from dbt_uplift.planning.project import Project
 from dbt_uplift.planning.registry import Registry
-from dbt_uplift.planning.settings import Settings, of_stages
+from dbt_uplift.planning.settings import Label, Settings, of_stages
 from dbt_uplift.planning.table import Query
 from dbt_uplift.refusal import Refusal
 from dbt_uplift.steps.arrays import single_row
@@ -72,8 +72,15 @@ def _terms(
         settings.budget_by or settings.rest_days or settings.global_holdout or by_offer
     )
     clients = Query(plan["clients"]["source"], plan["clients"]["columns"])
-    if draws or has_rules:
-        _check_same_clients(engine, clients, plan)
+    needs_input = draws or has_rules or settings.explain
+    was_just_read = plan["run_id"] == project.run_id and not needs_input
+    has_same_clients = was_just_read or _are_same(engine, clients, plan)
+    if needs_input and not has_same_clients:
+        raise Refusal(
+            "The clients have changed since they were scored, so the scores may be of other "
+            "people, or rest on consent that was withdrawn. Run dbt without --select. If the "
+            "input is a view whose rows change by themselves, make it a table."
+        )
     cluster = plan["recipe"]["cluster"]
     if (draws or settings.global_holdout) and cluster and not plan["clients"]["has_clusters"]:
         raise Refusal(
@@ -99,6 +106,8 @@ def _terms(
         "is_eligible_by_offer": by_offer,
         "has_rules": has_rules,
         "draws": draws,
+        "has_same_clients": has_same_clients,
+        "is_explained": settings.explain and _is_explained(engine, project, settings.explain),
         "global_holdout": settings.global_holdout,
         "holdout": holdout,
         "explore": explore,
@@ -135,18 +144,23 @@ def _check_same_run(
         raise Refusal("The events were read again since the scoring. Run dbt without --select.")
 
 
-def _check_same_clients(engine: Engine, clients: Query, plan: dict[str, Any]) -> None:
+def _are_same(engine: Engine, clients: Query, plan: dict[str, Any]) -> bool:
     try:
-        is_same = fingerprint(engine, clients, plan["client_files"]) == plan["client_fingerprint"]
+        return fingerprint(engine, clients, plan["client_files"]) == plan["client_fingerprint"]
     except Exception as error:  # each engine has its own for a table or column that is gone
         log(f"The clients cannot be read as before: {str(error).splitlines()[0]}")
-        is_same = False
-    if not is_same:
-        raise Refusal(
-            "The clients have changed since they were scored, so the scores may be of other "
-            "people, or rest on consent that was withdrawn. Run dbt without --select. If the "
-            "input is a view whose rows change by themselves, make it a table."
-        )
+        return False
+
+
+def _is_explained(engine: Engine, project: Project, ids: list[Label]) -> str:
+    """SQL that picks these clients."""
+    texts = list(map(str, ids))
+    test = f"cast(client_id as string) in ({', '.join(map(engine.dialect.literal, texts))})"
+    scores = project.relation("uplift_scores")
+    found = fetch(engine, f"select cast(client_id as string) as id from {scores} where {test}")
+    if unknown := sorted(set(texts) - {row["id"] for row in found}):
+        raise Refusal(f"uplift_explain has ids that were not scored: {', '.join(unknown[:10])}.")
+    return test
 
 
 def _freezes(registry: Registry, settings: Settings, too_late: str | None) -> bool:

@@ -22,6 +22,7 @@ from dbt_uplift.planning.registry import FORMAT, model_id
 from dbt_uplift.steps import arrays, propensity
 from dbt_uplift.steps.decision import decided
 from dbt_uplift.steps.diagnostics import as_stored
+from dbt_uplift.steps.strengths import strengths
 
 ENCODING_COLUMNS = {"column_name": "string", "encoding": "string", "level": "string", "code": "int"}
 CHUNK_ROWS, CHUNK_CELLS = 65_536, 4_000_000
@@ -44,7 +45,8 @@ def fit(
     if recipe.has_money and recipe.is_conversion:
         campaign = replace(campaign, ipc_targets=arrays.matrix(rows, targets))
     fold = arrays.column(rows, "fold") if recipe.judges_every_row else None
-    chances = loads(propensity.stored(engine, propensity_fit), PropensityFit)
+    given = propensity.stored(engine, propensity_fit)
+    chances = loads(given, PropensityFit)
 
     # In a few large clusters, more rows would only teach the clusters' own luck.
     is_sample = len(rows) < np.sum(arrays.column(engine.collect(arms), "row_count"))
@@ -62,6 +64,7 @@ def fit(
     ]
     training = net_of_harms(training, harms, recipe.harm_costs)
     fitted = dumps(training)
+    read = features_read(fitted)
 
     names = arrays.feature_names(training_set.columns)
     model = {
@@ -79,7 +82,8 @@ def fit(
         "package_version": __version__,
         "learner": learner,
         "blend": json.dumps(blend),
-        "ranges": _ranges(training.model, campaign, names, features_read(fitted)),
+        "ranges": _ranges(training.model, campaign, names, read),
+        "strengths": strengths(rows, recipe, training, sorted({*read, *features_read(given)})),
         "training": fitted,
     }
     return engine.result(pa.table({name: [value] for name, value in row.items()}))
@@ -105,7 +109,7 @@ def _of_harm(campaign: Campaign, harm: np.ndarray) -> Campaign:
 def _collect(engine: Engine, training_set: Relation, recipe: Recipe) -> pa.Table:
     propensities, targets = _by_arm(recipe)
     names = ["fold", "is_scored_period", "outcome", "revenue", "cost", *propensities, *targets]
-    return arrays.collect_sample(engine, training_set, [*names, *_harms(recipe)])
+    return arrays.collect_sample(engine, training_set, [*names, "logged_1", *_harms(recipe)])
 
 
 def _periods(rows: pa.Table, recipe: Recipe) -> tuple[tuple[float, float], ...]:

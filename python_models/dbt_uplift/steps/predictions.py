@@ -35,6 +35,28 @@ def predict(engine: Engine, history: Relation, fit: Relation, arms: Relation) ->
     )
 
 
+def by_target(
+    training: Training, recipe: Recipe, rows: arrays.Rows, features: np.ndarray
+) -> dict[str, tuple[np.ndarray, np.ndarray]]:
+    """What was observed, and what fits that never saw the row expect in each arm."""
+    period, bucket, is_test = arrays.fold_keys(rows)
+    if recipe.judges_every_row:
+        bucket, is_test = arrays.column(rows, "fold"), np.zeros_like(is_test)
+    keys = period, bucket, is_test
+    outcome, revenue, cost = training.nuisance(features, *keys)
+    targets = {"outcome": (arrays.column(rows, "outcome"), outcome)}
+    harms = {
+        harm.name: (arrays.column(rows, f"harm_{place}"), fit.predict(features, *keys)[0])
+        for place, (harm, fit) in enumerate(zip(recipe.harms, training.harm_fits, strict=True))
+    }
+    if recipe.has_revenue and revenue is not None and cost is not None:
+        profit, net = arrays.column(rows, "revenue") - arrays.column(rows, "cost"), revenue - cost
+        for (observed, expected), price in zip(harms.values(), recipe.harm_costs, strict=True):
+            profit, net = profit - price * observed, net - price * expected
+        targets["profit"] = profit, net
+    return targets | harms
+
+
 @dataclass(frozen=True)
 class Predictor:
     training: Training
@@ -44,13 +66,9 @@ class Predictor:
 
     def __call__(self, batch: pa.RecordBatch) -> pa.RecordBatch:
         features, offers = arrays.features(batch), len(self.recipe.offers)
-        period, bucket, is_test = arrays.fold_keys(batch)
-        fold = np.where(is_test, 0, -1)  # of a held-out row
+        fold = np.where(arrays.column(batch, "is_test"), 0, -1)  # of a held-out row
         if self.recipe.judges_every_row:
-            fold = bucket = arrays.column(batch, "fold")
-            is_test = np.zeros_like(is_test)
-        keys = period, bucket, is_test
-        outcome, revenue, cost = self.training.nuisance(features, *keys)
+            fold = arrays.column(batch, "fold")
         heldout = self._heldout(batch, features, fold)
         size, is_heldout = len(batch) * offers, np.tile(fold >= 0, offers)
 
@@ -62,35 +80,23 @@ class Predictor:
             "baseline": arrays.by_offer(heldout["baseline"], size),
             "expected_cost": arrays.by_offer(heldout["expected_cost"], size),
         }
-        by_target = {"outcome": (arrays.column(batch, "outcome"), outcome)}
-        harms = {
-            harm.name: (arrays.column(batch, f"harm_{place}"), fit.predict(features, *keys)[0])
-            for place, (harm, fit) in enumerate(
-                zip(self.recipe.harms, self.training.harm_fits, strict=True)
-            )
-        }
-        if self.recipe.has_revenue and revenue is not None and cost is not None:
-            profit = arrays.column(batch, "revenue") - arrays.column(batch, "cost")
-            net = revenue - cost
-            for (observed, expected), price in zip(
-                harms.values(), self.recipe.harm_costs, strict=True
-            ):
-                profit, net = profit - price * observed, net - price * expected
-            by_target["profit"] = profit, net
-        by_target |= harms
-
+        targets = by_target(self.training, self.recipe, batch, features)
         truth = arrays.matrix(batch, arrays.matching(batch.schema.names, r"truth_\d+"))
         keeps_features = np.zeros(size, bool)
         keeps_features[: len(batch)] = (heldout["reachable"] > 0).any(axis=1) & (
             arrays.column(batch, "client_hash") < self.kept_share * 2**32
         )
         parts = []
-        for number, (target, (observed, expected)) in enumerate(by_target.items()):
+        for number, (target, (observed, expected)) in enumerate(targets.items()):
             kept = keeps_features & (number == 0)
-            ranked = np.empty((len(batch), offers, 0)) if target in harms else heldout[target]
+            ranked = (
+                heldout[target]
+                if target in self.recipe.targets
+                else np.empty((len(batch), offers, 0))
+            )
             scores = ranked.transpose(1, 0, 2).reshape(size, ranked.shape[2])
             columns = {
-                "target": arrays.labels(np.full(size, number), list(by_target)),
+                "target": arrays.labels(np.full(size, number), list(targets)),
                 "observed": np.tile(observed, offers),
                 "if_offer": arrays.by_offer(expected[:, 1:], size),
                 "if_control": np.tile(expected[:, 0], offers),
