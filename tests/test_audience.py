@@ -77,7 +77,7 @@ def test_stock_budgets_by_group_and_a_head_count_hold_together(offers, monkeypat
     stock = offers.row("from uplift_cap_use where cap = 'stock'")
     assert stock["used"] == (audience.offer == "3").sum()
     assert stock["price"] == pytest.approx((best(10) - best(-10)) / 20, rel=0.3)
-    assert 'The stock of "3" binds' in offers.summary()
+    assert 'The stock of "3" is used up' in offers.summary()
 
     uplift = offers.true_uplift[audience.client_id - 1, audience.offer.astype(int) - 1]
     policy = offers.row("from uplift_policies where policy = 'model'")

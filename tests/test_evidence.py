@@ -61,7 +61,7 @@ def test_a_list_that_the_history_does_not_cover_gets_no_figure(for_the_young, cl
     assert policy["estimate"] is policy["low"] is None and reason in policy["reason"]
     assert not project.rows("from uplift_budget_curve where estimate is not null")
     assert "Untested:" in project.summary() and reason in project.summary()
-    assert "by the held-out test" not in project.summary()
+    assert "tested on past clients" not in project.summary()
 
 
 def test_weights_recover_a_known_shift_and_chance_gets_none():

@@ -1,122 +1,19 @@
 """The report and the summary: on real runs, and on the demo's tables altered for rare cases."""
 
-import html
-import json
-import os
 import re
-import shutil
-import subprocess
-from dataclasses import replace
 
-import duckdb
-import numpy as np
-import pandas as pd
 import pytest
 
-from dbt_uplift.engine import DuckDB
-from dbt_uplift.outputs.run import Run
-from dbt_uplift.planning.project import Project as DbtProject
-from dbt_uplift.report import Findings, render_html, render_summary
-from dbt_uplift.steps.arrays import single_row
-from dbt_uplift.steps.decision import decided
-from tests.project import Project
+from dbt_uplift.report.charts import overlap
+from tests.reports import findings_of, rendered, text_of, written
 
-OFFER = "<img src=x onerror=alert(1)> $5 ${é}$"
-LONG_OFFER = "Très" + "long" * 60
-FEATURE = "<b>région</b> $x^$"
-LEVEL = "<script>alert(2)</script>"
-CAMPAIGN = "<i>spring</i>"
-PHONE_WIDTH = 390
 EVALUATION = ["effects", "leaderboard", "curves", "calibration", "policies"]
 BEATS_EVERYBODY = "update uplift_policies set over_everybody_low = 0.1"
-ROWS, DECISIONS = ["uplift_settings", "uplift_totals"], ["uplift_plan", "uplift_caps"]
-
-
-@pytest.fixture(scope="module")
-def marked_up(tmp_path_factory):
-    """Two offers and no revenue, with markup in every name: frozen under a cap, then read out."""
-    project = Project(tmp_path_factory.mktemp("marked_up"))
-    random, size = np.random.default_rng(0), 6000
-    history = pd.DataFrame(
-        {
-            "id": [f"secret-{number}" for number in range(size)],
-            "arm": random.choice(["none", OFFER, LONG_OFFER], size),
-            FEATURE: random.choice([LEVEL, "north", "south"], size),
-        }
-    )
-    responds = history["arm"] == history[FEATURE].map({LEVEL: OFFER, "north": LONG_OFFER})
-    history["<u>bought</u>"] = random.random(size) < 0.1 + 0.4 * responds
-    settings = {
-        "history": project.save(history),
-        "id": "id",
-        "treatment": "arm",
-        "control": "none",
-        "outcome": "<u>bought</u>",
-        "features": "all",
-        "max_clients": 3000,
-        "campaign": CAMPAIGN,
-    }
-    project.run(**settings)
-    results = project.frame("select campaign, client_id as id, is_sent from uplift_assignments")
-    results["<u>bought</u>"] = random.random(len(results)) < 0.1 + 0.4 * results.pop("is_sent")
-    project.run(**settings, results=project.save(results, "results.parquet"))
-    return project
-
-
-def written(project):
-    return tuple(
-        (project.output / name).read_text(encoding="utf-8")
-        for name in ("report.html", "summary.txt")
-    )
-
-
-def rendered(project, *changes, **fields):
-    """The page's text and the summary, after changes to the warehouse and to the run's fields."""
-    with duckdb.connect(project.warehouse) as connection:
-        for change in changes:
-            connection.execute(change)
-        engine = DuckDB(connection)
-        settings, totals = (single_row(engine, connection.table(name)) for name in ROWS)
-        plan, caps = (decided(engine, connection.table(name)) for name in DECISIONS)
-        run = replace(Run.of(engine, DbtProject.of(settings), plan, caps), **fields)
-        findings = Findings.of(run, totals | {"guarded_cells": 0})
-    return text_of(render_html(findings)), " ".join(render_summary(findings, {}).split())
-
-
-def text_of(page):
-    return " ".join(html.unescape(re.sub(r"(?s)<style.*?</style>|<.*?>", " ", page)).split())
+LOGGED = "update uplift_sensitivity set is_logged = true"
 
 
 def emptied(*tables):
     return [f"delete from uplift_{table}" for table in tables]
-
-
-def on_a_phone(page, folder):
-    """What Chromium shows. A frame sets the width, since a window cannot be so narrow."""
-    browser = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not browser:
-        pytest.skip("Chromium is not on PATH.")
-    (folder / "phone.html").write_text(
-        f"""<meta charset="utf-8"><pre id="seen"></pre>
-        <iframe style="width: {PHONE_WIDTH}px; border: 0" srcdoc="{html.escape(page)}" onload="
-            const page = this.contentDocument;
-            seen.textContent = JSON.stringify({{
-                width: page.documentElement.scrollWidth,
-                text: page.body.innerText,
-                injected: page.querySelectorAll('img, script, u').length,
-                charts: [...page.querySelectorAll('svg')].map(chart => chart.clientWidth),
-                requests: this.contentWindow.performance.getEntriesByType('resource').length,
-            }})"></iframe>""",
-        encoding="utf-8",
-    )
-    flags = ["--headless", "--no-first-run", "--hide-scrollbars", "--dump-dom"]
-    for part in ("gpu", "quic", "background-networking", "component-update", "sync"):
-        flags.append(f"--disable-{part}")
-    if hasattr(os, "geteuid") and os.geteuid() == 0:
-        flags.append("--no-sandbox")
-    command = [browser, *flags, f"--user-data-dir={folder / 'profile'}", folder / "phone.html"]
-    dom = subprocess.run(command, capture_output=True, encoding="utf-8", check=True, timeout=120)
-    return json.loads(html.unescape(re.search(r'<pre id="seen">(.*?)</pre>', dom.stdout)[1]))
 
 
 def test_the_decision_matches_the_tables(demo):
@@ -129,8 +26,10 @@ def test_the_decision_matches_the_tables(demo):
 
     for text in (text_of(page), summary):
         assert f"to {clients:,} of 20,000 clients." in text
-        assert re.search(rf"\+{estimate:,.0f} \(?95% interval {low:,.0f} to {high:,.0f}", text)
-        assert re.search(rf"(Promised by the scores|scores promise:) \+{promised:,.0f}", text)
+        assert re.search(
+            rf"\+{estimate:,.0f} (Likely|\(95% interval) {low:,.0f} to {high:,.0f}", text
+        )
+        assert re.search(rf"(The model's forecast|model forecasts:) \+{promised:,.0f}", text)
         assert "Did the offer work? Yes." in text
 
 
@@ -149,7 +48,7 @@ def test_the_summary_gives_the_effect_the_leaderboard_and_the_places(demo):
 
 def test_the_demo_has_every_chart(demo):
     page, _ = written(demo)
-    assert set(re.findall(r"<figure>\s*<h4>(.*?)</h4>", page)) == {
+    assert set(re.findall(r"<figure>\s*<h4>(.*?)<", page)) == {
         *(
             f"{kind}: {on}"
             for kind in ("Uplift curve", "Calibration")
@@ -164,37 +63,6 @@ def test_the_demo_has_every_chart(demo):
 def test_the_distribution_counts_the_clients_who_gain(demo):
     share = demo.value("select avg((profit_uplift > 0)::int) from uplift_scores")
     assert f"net of costs No gain Gain Above zero for {share:.0%}" in text_of(written(demo)[0])
-
-
-def test_the_page_holds_no_client_ids_and_no_outside_references(marked_up):
-    page, summary = written(marked_up)
-    assert "secret-" not in page + summary
-    assert not re.search(r"://|<script|<link|<img|@import|url\((?!#)|href=\"(?!#)", page)
-
-
-def test_the_demo_fits_a_phone(demo, tmp_path):
-    seen = on_a_phone(written(demo)[0], tmp_path)
-    assert (seen["width"], seen["requests"]) == (PHONE_WIDTH, 0)
-    assert min(seen["charts"]) > 300
-
-
-def test_markup_shows_as_text_and_long_labels_fit_a_phone(marked_up, tmp_path):
-    seen = on_a_phone(written(marked_up)[0], tmp_path)
-    assert (seen["width"], seen["requests"], seen["injected"]) == (PHONE_WIDTH, 0, 0)
-    for name in (OFFER, LONG_OFFER[:40], FEATURE, LEVEL, CAMPAIGN, "<u>bought</u>"):
-        assert name in seen["text"]
-
-
-def test_a_capped_campaign_is_frozen_and_read_out(marked_up):
-    page, summary = written(marked_up)
-    sent = marked_up.value("select count(*) from uplift_assignments where is_sent")
-    realised = marked_up.value("select max(realised) from uplift_readout")
-
-    assert "a limit of 3,000 clients" in page and "Expected extra conversions" in page
-    for text in (text_of(page), summary):
-        assert f"frozen, with {sent:,} clients" in text
-        assert f"+{100 * realised:.1f} pts" in text
-        assert "profit" not in text.lower()
 
 
 @pytest.mark.parametrize(
@@ -212,7 +80,10 @@ def test_a_capped_campaign_is_frozen_and_read_out(marked_up):
         (["update uplift_policies set low = -1"], "Only as a test, send"),
         (["update uplift_policies set low = -3, estimate = -2, high = -1"], "Do not send"),
         (["update uplift_policies set over_everybody_low = -1"], "choice of clients is unproven"),
-        ([BEATS_EVERYBODY], "trusted? Yes."),
+        ([BEATS_EVERYBODY, LOGGED], "trusted? Yes."),
+        ([BEATS_EVERYBODY], "trusted? Only if the past campaign was a fair test."),
+        ([], "The gain is real only if the past campaign was a fair test."),
+        ([BEATS_EVERYBODY, *emptied("sensitivity")], "trusted? Only if"),
         (["update uplift_effects set low = -1"], "Did the offer work? Not shown."),
     ],
 )
@@ -222,7 +93,7 @@ def test_the_verdict_follows_the_evidence(demo_copy, changes, expected):
 
 
 def test_a_wide_interval_confirms_no_promise(demo_copy):
-    agrees = "agrees with the held-out test"
+    agrees = "agrees with the test on past clients"
     assert agrees in rendered(demo_copy)[0]
     assert agrees not in rendered(demo_copy, "update uplift_policies set low = 0.1, high = 9")[0]
 
@@ -260,11 +131,83 @@ def test_missing_or_constant_figures_still_give_a_report(demo_copy, value):
 
 def test_sending_nothing_is_judged_by_what_everybody_would_have_lost(demo_copy):
     lost = "update uplift_policies set low = -3, estimate = -2, high = -1"
-    page, _ = rendered(demo_copy, lost, *emptied("power", "budget_curve"))
-    assert "Yes. On held-out clients, sending to everybody made a clear loss." in page
+    page, _ = rendered(demo_copy, lost, LOGGED, *emptied("power", "budget_curve"))
+    assert "Yes. On past clients, sending to everybody made a clear loss." in page
     assert "\N{MINUS SIGN}40,000" in page
 
 
 def test_a_numeric_outcome_is_in_its_own_units(demo_copy):
     for text in rendered(demo_copy, is_conversion=False, outcome="nights"):
         assert "nights" in text and " pts" not in text
+
+
+def test_the_verdict_states_its_condition_and_margin_unless_the_chances_were_logged(demo_copy):
+    row = demo_copy.row("from uplift_sensitivity where target = 'profit'")
+    condition = "hold only if the past campaign was random"
+    for text in rendered(demo_copy, "update uplift_sensitivity set low = 0.1"):
+        assert condition in text and "would not erase the effect" in text
+        assert f"on profit if it explained {row['robustness_value']:.0%} of" in text
+        assert re.search(rf"strongest feature, .{row['feature']}., explains", text)
+    for text in rendered(demo_copy, "update uplift_sensitivity set low = -1"):
+        assert "there may be no effect at all" in text
+    for text in rendered(demo_copy, "update uplift_sensitivity set robustness_value = null"):
+        assert condition in text and "erase" not in text
+    for text in rendered(demo_copy, LOGGED):
+        assert condition not in text
+
+
+def test_the_rules_describe_the_audience_and_stand_beside_the_model(demo):
+    page = text_of(written(demo)[0])
+    rules = demo.rows("from uplift_rules where offer is not null order by eligible_clients desc")
+    assert f"Roughly, clients whose {rules[0]['description']}" in page
+    for rule in rules:
+        clients = rule["eligible_clients"]
+        assert (
+            f"{rule['description']} voucher {clients:,} {clients * rule['estimate']:+,.0f}" in page
+        )
+    earned = 20_000 * demo.frame("from uplift_policies").set_index("policy").estimate
+    assert re.search(rf"rules earn \+{earned['rules']:,.0f} .* list \+{earned['model']:,.0f}", page)
+
+
+def test_with_no_budget_the_plan_is_the_best_and_double_buys_no_more(demo):
+    page = text_of(written(demo)[0])
+    clients, spend = demo.row("select count(*), sum(expected_cost) from uplift_audience").values()
+    half = demo.row("from uplift_budget_curve where times_audience = 0.5")
+    assert f"Half: {spend / 2:,.0f} {half['clients']:,} +{half['expected']:,.0f}" in page
+    assert f"This plan, the best: {spend:,.0f} {clients:,} " in page
+    assert f"Double: {2 * spend:,.0f} more than is worth spending {clients:,} " in page
+
+
+@pytest.mark.parametrize(
+    ("live", "gain", "why"),
+    [
+        ([], "gain", "uplift_offers leaves it out"),
+        (["gift"], "null", "no eligible client is like those who got it before"),
+        (["gift"], "-1", "it is not expected to earn more than it costs"),
+        (["gift"], "gain - 0.1", "wherever it would gain, another offer gains more"),
+    ],
+)
+def test_an_offer_that_is_not_sent_has_its_reason(demo_copy, live, gain, why):
+    with_gift = (
+        "create or replace table uplift_sample_options as from uplift_sample_options union all"
+        f" select * replace ('gift' as offer, {gain} as gain) from uplift_sample_options"
+        f" where {gain} is not null"
+    )
+    offers = {"offers": ["voucher", "gift"], "live_offers": ["voucher", *live]}
+    for text in rendered(demo_copy, with_gift, **offers):
+        assert f"is not sent: {why}" in text
+
+
+def test_one_score_for_all_is_said_and_not_drawn_as_one_dot(demo_copy):
+    page, _ = rendered(demo_copy, "delete from uplift_calibration where bin > 1")
+    assert "no groups to compare" in page and "Observed, with interval" not in page
+
+
+def test_equal_bars_stand_side_by_side(demo_copy):
+    one_bin = "delete from uplift_overlap where bin <> 19"
+    svg = str(overlap(findings_of(demo_copy, one_bin), "voucher").svg)
+    control, offer = (
+        [float(x) for x in re.findall(r"([\d.]+),", path)]
+        for path in re.findall(r'd="([^"]*)" fill=', svg)
+    )
+    assert min(control) + 2 < max(control) <= min(offer) < max(offer) - 2

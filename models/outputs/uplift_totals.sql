@@ -23,10 +23,7 @@ list as (
 ),
 
 frozen as (
-    select
-        count(if(is_sent, 1, null)) as frozen_sent,
-        count(if(role = 'holdout', 1, null)) as frozen_holdout,
-        count(if(is_sent, 1, null)) - (select count(*) from {{ ref('uplift_send_list') }}) as left_out
+    select count(if(is_sent, 1, null)) - (select count(*) from {{ ref('uplift_send_list') }}) as left_out
     from {{ ref('uplift_assignments') }}
     where campaign = {{ uplift.literal(caps.campaign) }}
 ),

@@ -171,7 +171,7 @@ models:
     config: {access: public, tags: [uplift_targeting]}
     columns:
       - name: spend
-        description: Expected spend, in twentieths of what sending every worthwhile offer costs.
+        description: Expected spend, in twentieths of what sending every worthwhile offer costs, and at times_audience.
       - name: clients
         description: Clients who would be sent an offer.
       - name: target
@@ -184,5 +184,7 @@ models:
         description: Lower end of the 95% interval of estimate.
       - name: high
         description: Upper end of the 95% interval of estimate.
+      - name: times_audience
+        description: 0.5, 1 or 2 where spend is that multiple of the audience's, and below the highest level. Otherwise NULL.
       - name: model_id
         description: The model that these figures belong to.

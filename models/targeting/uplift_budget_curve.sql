@@ -65,14 +65,36 @@ cells as (
     select * from heldout_cells
 ),
 
+ends as (
+    select
+        (select coalesce(max(scale * spent), 0) from sampled_cells) as most,
+        (select sum(audience.expected_cost) from {{ ref('uplift_audience') }} as audience) as planned
+),
+
+named_levels as (
+    select
+        twentieths.id / 20e0 * ends.most as spend,
+        cast(null as double) as times_audience
+    from ends cross join range(0, 21) as twentieths (id)
+    union all
+    select
+        power(2, doublings.id) * ends.planned as spend,
+        power(2, doublings.id) as times_audience
+    from ends cross join range(-1, 2) as doublings (id)
+    where ends.planned > 0 and power(2, doublings.id) * ends.planned < ends.most * (1 - 1e-9)
+),
+
 levels as (
-    select distinct twentieths.id / 20e0 * most.spend as spend
-    from (select coalesce(max(scale * spent), 0) as spend from sampled_cells) as most cross join range(0, 21) as twentieths (id)
+    select
+        spend,
+        max(times_audience) as times_audience
+    from named_levels
+    group by spend
 ),
 
 cut as (
     select
-        levels.spend,
+        levels.*,
         cells.*,
         {{ uplift.part_before('levels.spend', '(cells.scale * cells.spent_before)', '(cells.scale * cells.spent)') }} as part
     from levels
@@ -82,13 +104,14 @@ cut as (
 totals as (
     select
         spend,
+        times_audience,
         sum(if(population = 'sampled', part * scale * clients, 0)) as clients,
         sum(if(population = 'sampled', part * scale * earned, 0)) as expected,
         sum(if(population = 'heldout', part * earned, 0)) as earned,
         sum(if(population = 'heldout', part * earned_by_size, 0)) as earned_by_size,
         sum(if(population = 'heldout', part * earned_squared, 0)) as earned_squared
     from cut
-    group by spend
+    group by spend, times_audience
 ),
 
 estimates as (
@@ -110,6 +133,7 @@ select
     estimates.expected,
     estimates.estimate,
     {{ uplift.interval('estimates.estimate', 'estimates.standard_error') }},
+    estimates.times_audience,
     active_model.model_id
 from estimates
 inner join {{ ref('uplift_targets') }} as targets on targets.decides_audience

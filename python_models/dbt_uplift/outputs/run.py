@@ -31,6 +31,7 @@ class Run:
     periods: str | None  # one, ordered or unordered
     score_period: str | None
     offers: list[str]  # that the model scores
+    live_offers: list[str]  # those of them that may be sent now
     new_offers: dict[str, float]  # each with the spend to expect on a send
     harms: list[str]
     is_first_test: bool
@@ -66,6 +67,7 @@ class Run:
             periods=recipe["periods"],
             score_period=recipe["score_period"],
             offers=recipe["offers"],
+            live_offers=caps["scored_offers"],
             new_offers=caps["new_costs"],
             harms=[harm["name"] for harm in recipe["harms"]],
             is_first_test=caps["is_first_test"],

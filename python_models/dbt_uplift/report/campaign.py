@@ -2,7 +2,7 @@
 
 from dbt_uplift.outputs.run import Run
 from dbt_uplift.report.findings import Findings
-from dbt_uplift.report.rows import Row, grouped, where
+from dbt_uplift.report.rows import Row, grouped, total, where
 from dbt_uplift.report.wording import TOTAL, count, counted, label, number, units_of
 
 LISTED_CAPS = 3  # of each kind
@@ -13,8 +13,9 @@ def campaign_notes(findings: Findings) -> list[str]:
     if campaign is not None:
         notes.append(
             f"The campaign “{label(campaign)}” is frozen, with"
-            f" {counted(totals['frozen_sent'], 'client')} to send to and"
-            f" {count(totals['frozen_holdout'])} in the holdout."
+            f" {counted(total(findings.frozen, 'sent_clients'), 'client')} to send to and"
+            f" {count(total(findings.frozen, 'holdout_clients'))} withheld at random, to measure"
+            " its effect."
         )
     for name in findings.pending:
         until = findings.run.pending.get(name) or findings.run.pending[None]
@@ -52,14 +53,14 @@ def campaign_notes(findings: Findings) -> list[str]:
     if findings.run.is_first_test:
         return notes
     if campaign is not None:
-        notes.append("The other figures are for the current proposal, before any holdout.")
+        notes.append("The other figures are for the current proposal, before any are withheld.")
     return [*notes, *_caps(findings), *map(_harm, findings.harms)]
 
 
 def _left_alone(run: Run) -> list[str]:
     reasons = {
         "resting": "resting after a recent campaign",
-        "global_holdout": "in the global holdout",
+        "global_holdout": "kept out of every campaign (uplift_global_holdout)",
     }
     parts = [f"{counted(n, 'client')} {reasons[why]}" for why, n in run.left_alone.items() if n]
     return [f"Left alone: {', and '.join(parts)}."] if parts else []
@@ -83,11 +84,14 @@ def _caps(findings: Findings) -> list[str]:
             "stock": (f"The stock of {subject}", "in stock"),
             "max_clients": ("The head count", "client"),
         }[row["cap"]]
-        return f"{name} binds: one more {unit} would add about {number(row['price'])} in {gain}."
+        price = number(row["price"])
+        return f"{name} is used up: one more {unit} would add about {price} in {gain}."
 
     listed = [row for rows in grouped(binding, "cap").values() for row in rows[:LISTED_CAPS]]
-    more = ["The other caps that bind are in uplift_cap_use."] * (len(binding) > len(listed))
-    return [*map(worth, listed), *more] or ["No cap binds, so more would earn nothing."]
+    more = ["The other limits that are used up are in uplift_cap_use."] * (
+        len(binding) > len(listed)
+    )
+    return [*map(worth, listed), *more] or ["No limit is used up, so more would earn nothing."]
 
 
 def _harm(row: Row) -> str:

@@ -1,48 +1,22 @@
-"""A matplotlib chart as inline SVG. Its words stay in HTML, where they wrap and are escaped."""
+"""A chart as inline SVG. Its words stay in HTML, where they wrap and are escaped."""
 
-import re
+import math
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from io import StringIO
 from typing import Any
 
-import matplotlib
 import numpy as np
 from markupsafe import Markup
-from matplotlib.backends.backend_svg import FigureCanvasSVG
-from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from dbt_uplift.report.rows import Rows
 from dbt_uplift.report.wording import MINUS
 
 MODEL, GREY, INK, AMBER = "#0b7a6b", "#8b95a1", "#1c2733", "#c9741a"
 RIVALS = ["#4c78c9", "#9a6bc4", "#d1608f", "#a39a2c", "#4aaec9", "#8c6248"]
-
-STYLE: dict[Any, Any] = {
-    "svg.fonttype": "none",
-    "svg.hashsalt": "uplift",
-    "text.parse_math": False,
-    "text.usetex": False,
-    "figure.autolayout": False,
-    "figure.constrained_layout.use": False,
-    "font.size": 10,
-    "axes.spines.left": False,
-    "axes.spines.right": False,
-    "axes.spines.top": False,
-    "axes.edgecolor": "#c9cfd6",
-    "axes.axisbelow": True,
-    "axes.xmargin": 0.02,
-    "grid.color": "#e9ecef",
-    "xtick.bottom": False,
-    "ytick.left": False,
-    "lines.linewidth": 1.2,
-}
-# Repeated in every chart, or of use only to a file of its own.
-BOILERPLATE = re.compile(
-    r'(?<=<g) id="[^"]*"| xmlns(:xlink)?="[^"]*"|<style.*?</style>|font[^;"]*;'
-)
+DASHES = {"solid": "none", "dashed": "5 2.5", "dotted": "1.2 2"}
+WIDTH, HEIGHT = 330, 186
+LEFT, RIGHT, TOP, BOTTOM = 42, 316, 8, 166
+TICKS = 5
 
 
 @dataclass(frozen=True)
@@ -55,41 +29,63 @@ class Chart:
     note: str
 
 
-def chart_style() -> AbstractContextManager[None]:
-    return matplotlib.rc_context(STYLE)
-
-
 def column(rows: Rows, name: str, scale: float = 1) -> np.ndarray:
-    """NULL becomes NaN, which matplotlib leaves out."""
+    """NULL becomes NaN, which is not drawn."""
     return np.array([row[name] for row in rows], dtype=float) * scale
 
 
+class Axis:
+    """Spans the values, and places them between two coordinates."""
+
+    def __init__(self, values: np.ndarray, start: float, end: float) -> None:
+        low, high = (values.min(), values.max()) if len(values) else (0, 1)
+        is_flat = high - low <= 1e-4 * abs(high)
+        margin = (abs(high) / 10 or 1) if is_flat else (high - low) / 40
+        self.ends, self.places = (low - margin, high + margin), (start, end)
+
+    def place(self, value: Any) -> Any:
+        return np.interp(value, self.ends, self.places).round(1)
+
+    def ticks(self, suffix: str) -> list[tuple[float, str]]:
+        low, high = self.ends
+        least = (high - low) / (TICKS + 0.5)
+        power = 10.0 ** math.floor(math.log10(least))
+        step = next(power * times for times in (1, 2, 2.5, 5, 10, 20) if power * times >= least)
+        steps = range(math.ceil(low / step), math.floor(high / step) + 1)
+        return [(self.place(n * step), _tick(n * step) + suffix) for n in steps]
+
+
 class Canvas:
-    def __init__(self, x_suffix: str = "", y_suffix: str = "") -> None:
-        self.figure = Figure((4.6, 2.6), frameon=False)
-        self.axes = self.figure.add_axes((0.115, 0.09, 0.84, 0.88), facecolor="none")
-        self.axes.grid(axis="y")
+    """Collects paths in the data's own units, as the axes are known only at the end."""
+
+    def __init__(self, x_suffix: str = "", y_suffix: str = "", x_span: Sequence[float] = ()):
+        self.suffixes, self.x_span = (x_suffix, y_suffix), x_span
+        self.paths: list[tuple[int, np.ndarray, str]] = []  # layer, runs of points, attributes
+        self.marks: list[tuple[float, str]] = []
         self.legend: list[tuple[str, str, str]] = []
-        for axis, suffix in ((self.axes.xaxis, x_suffix), (self.axes.yaxis, y_suffix)):
-            axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 2.5, 5, 10]))
-            axis.set_major_formatter(FuncFormatter(lambda at, _, end=suffix: _tick(at) + end))
 
     def line(
         self, x: Any, y: Any, name: str, colour: str, dashes: str = "solid", width: float = 1.2
     ) -> None:
-        order = 2 + width if dashes == "solid" else 5  # dashes show through a line that they match
-        self.axes.plot(x, y, color=colour, linestyle=dashes, linewidth=width, zorder=order)
+        layer = 3 if dashes != "solid" else 1 + (width > 2)  # dashes show on a line that they match
+        self._add(layer, [x], [y], _stroke(colour, width, dashes))
         self.legend.append((name, colour, dashes))
 
     def band(self, x: Any, low: Any, high: Any) -> None:
-        self.axes.fill_between(x, low, high, color=MODEL, alpha=0.13, linewidth=0)
+        self._add(0, [[*x, *x[::-1]]], [[*low, *high[::-1]]], f'fill="{MODEL}" opacity=".13"')
 
-    def mark(self, x: float, name: str) -> None:
-        self.axes.axvline(x, color=INK, linestyle="dotted")
-        self.legend.append((name, INK, "dotted"))
+    def mark(self, x: float, name: str = "") -> None:
+        self.marks.append((x, _stroke(INK, 1.2, "dotted") if name else _stroke(INK, 0.8)))
+        self.legend += [(name, INK, "dotted")] * bool(name)
 
-    def dots(self, x: Any, y: Any, colour: str, size: float = 5, alpha: float = 1) -> None:
-        self.axes.plot(x, y, "o", color=colour, markersize=size, markeredgewidth=0, alpha=alpha)
+    def dots(self, x: Any, y: Any, name: str, colour: str, size: float = 6) -> None:
+        style = f'{_stroke(colour, size)} stroke-linecap="round" opacity="{min(size / 7, 1):.1f}"'
+        self._add(2, np.column_stack([x, x]), np.column_stack([y, y]), style)
+        self.legend.append((name, colour, "block"))
+
+    def whiskers(self, x: Any, low: Any, high: Any) -> None:
+        style = f'{_stroke(MODEL, 1.2)} opacity=".5"'
+        self._add(1, np.column_stack([x, x]), np.column_stack([low, high]), style)
 
     def diagonal(self, values: Sequence[np.ndarray]) -> None:
         known = np.concatenate(values)
@@ -98,25 +94,49 @@ class Canvas:
             self.line(ends, ends, "Perfect prediction", GREY, "dashed")
 
     def bars(self, starts: Any, ends: Any, heights: Any, name: str, colour: str) -> None:
-        """One outline for all bars, which draws far faster than a patch for each."""
         if len(starts):
-            x = np.column_stack([starts, starts, ends, ends]).ravel()
-            y = np.outer(heights, [0, 1, 1, 0]).ravel()
-            (outline,) = self.axes.fill(x, y, color=colour, alpha=0.7, linewidth=0)
-            outline.sticky_edges.y.append(0)
+            x, y = np.column_stack([starts, starts, ends, ends]), np.outer(heights, [0, 1, 1, 0])
+            self._add(1, x, y, f'fill="{colour}" opacity=".8"')
             self.legend.append((name, colour, "block"))
 
     def chart(self, title: str, y_label: str, x_label: str, note: str = "") -> Chart:
-        text = StringIO()
-        no_metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
-        FigureCanvasSVG(self.figure).print_svg(text, metadata=no_metadata)
-        svg = BOILERPLATE.sub("", "<svg" + text.getvalue().split("<svg", 1)[1])
-        svg = " ".join(svg.split())
+        points = np.concatenate([runs.reshape(-1, 2) for _, runs, _ in self.paths])
+        x, y = points[np.isfinite(points).all(axis=1)].T
+        across = Axis(np.r_[x, self.x_span, [at for at, _ in self.marks]], LEFT, RIGHT)
+        up = Axis(y, BOTTOM, TOP)
+        parts = [
+            f'<text x="{at}" y="{HEIGHT - 4}" text-anchor="middle">{text}</text>'
+            for at, text in across.ticks(self.suffixes[0])
+        ]
+        parts += [
+            f'<path d="M{LEFT} {at}H{RIGHT}" stroke="#e2e6ea"/>'
+            f'<text x="{LEFT - 4}" y="{at}" dy=".35em" text-anchor="end">{text}</text>'
+            for at, text in up.ticks(self.suffixes[1])
+        ]
+        for _, runs, style in sorted(self.paths, key=lambda path: path[0]):
+            placed = np.stack([across.place(runs[..., 0]), up.place(runs[..., 1])], axis=-1)
+            parts.append(f'<path d="{"".join(map(_run, placed.tolist()))}" {style}/>')
+        parts += [
+            f'<path d="M{across.place(at)} {TOP}V{BOTTOM}" {style}/>' for at, style in self.marks
+        ]
+        svg = f'<svg viewBox="0 0 {WIDTH} {HEIGHT}" fill="none">{"".join(parts)}</svg>'
         return Chart(title, y_label, x_label, Markup(svg), self.legend, note)
+
+    def _add(self, layer: int, x: Any, y: Any, style: str) -> None:
+        self.paths.append((layer, np.stack([x, y], axis=-1).astype(float), style))
+
+
+def _run(points: list[list[float]]) -> str:
+    known = " ".join(f"{x:g},{y:g}" for x, y in points if not math.isnan(x + y))
+    return known and f"M{known}"
+
+
+def _stroke(colour: str, width: float, dashes: str = "solid") -> str:
+    return f'stroke="{colour}" stroke-width="{width}" stroke-dasharray="{DASHES[dashes]}"'
 
 
 def _tick(value: float) -> str:
     size, prefix = next(
         (pair for pair in ((1e9, "bn"), (1e6, "m"), (1e3, "k")) if abs(value) >= pair[0]), (1, "")
     )
-    return f"{round(value / size, 10):z.4g}{prefix}".replace("-", MINUS)
+    return f"{round(value / size, 10):z.6g}{prefix}".replace("-", MINUS)

@@ -2,7 +2,9 @@
 
 from itertools import cycle
 
-from dbt_uplift.report.canvas import AMBER, GREY, INK, MODEL, RIVALS, Canvas, Chart, column
+from markupsafe import Markup
+
+from dbt_uplift.report.canvas import AMBER, GREY, MODEL, RIVALS, Canvas, Chart, column
 from dbt_uplift.report.findings import Findings
 from dbt_uplift.report.rows import Rows, first, grouped, total, where
 from dbt_uplift.report.wording import label, number, percent, units_of
@@ -50,7 +52,7 @@ def _draw_learners(
     styles = {
         chosen: (f"Model ({chosen})", MODEL, "solid", 2.4),
         **{
-            name: (label(name, 30), colour, "solid", 0.8)
+            name: (f"Learner “{label(name, 30)}”", colour, "solid", 0.8)
             for name, colour in zip(rivals, cycle(RIVALS))
         },
         "oracle": ("Oracle", AMBER, "dashed", 1.4),
@@ -92,7 +94,7 @@ def distribution(findings: Findings, offer: str, score: str) -> Chart | None:
     gains = column(rows, "positive") > 0
     for side, name, colour in ((~gains, "No gain", AMBER), (gains, "Gain", MODEL)):
         canvas.bars(starts[side], ends[side], heights[side], name, colour)
-    canvas.axes.axvline(0, color=INK, linewidth=0.8)
+    canvas.mark(0)
     note = f"Above zero for {percent(total(rows, 'positive') / clients)} of clients."
     return canvas.chart(title, "Share of clients", x_label, note)
 
@@ -103,16 +105,24 @@ def calibration(findings: Findings, offer: str, target: str) -> Chart | None:
     if not rows:
         return None
     unit, canvas = units_of(findings.run)[target], Canvas()
+    title = f"Calibration: {unit.name}"
+    if len(bins) == 1:
+        (row,) = rows
+        note = (
+            f"Nearly all clients have one score, {unit.effect(row['predicted'])}, so there are no"
+            f" groups to compare. The observed effect is {unit.effect(row['observed'])}"
+            f" ({unit.interval(row['low'], row['high'])})."
+        )
+        return Chart(title, "", "", Markup(), [], note)
     predicted, observed, low, high = (
         column(rows, name, unit.scale) for name in ("predicted", "observed", "low", "high")
     )
-    canvas.axes.vlines(predicted, low, high, color=MODEL, alpha=0.5)
-    canvas.dots(predicted, observed, MODEL, 6)
-    canvas.legend.append(("Observed, with interval", MODEL, "block"))
+    canvas.whiskers(predicted, low, high)
+    canvas.dots(predicted, observed, "Observed, with interval", MODEL)
     canvas.diagonal([predicted])
     unseen = len(bins) - len(rows)
     return canvas.chart(
-        f"Calibration: {unit.name}",
+        title,
         f"Observed effect, {unit.per_client}",
         "Predicted effect",
         f"{unseen} of {len(bins)} groups lack an arm, and are left out." if unseen else "",
@@ -126,15 +136,14 @@ def truth_by_point(findings: Findings, offer: str) -> Chart | None:
         return None
     unit, canvas = units_of(findings.run)["outcome"], Canvas()
     truth, score = column(rows, "x", unit.scale), column(rows, "y", unit.scale)
-    canvas.dots(truth, score, MODEL, 3.5, 0.4)
-    canvas.legend.append(("A sample of held-out clients", MODEL, "block"))
+    canvas.dots(truth, score, "A sample of held-out clients", MODEL, 3.5)
     canvas.diagonal([truth, score])
     rmse, mae = (unit.effect(chosen[name], signed=False) for name in ("true_rmse", "true_mae"))
     return canvas.chart(
         "Predicted against true",
         f"Predicted uplift, {unit.per_client}",
         "True uplift",
-        f"RMSE {rmse}. MAE {mae}.",
+        f"Mean error {mae}. RMSE {rmse}.",
     )
 
 
@@ -147,8 +156,8 @@ def truth_by_bin(findings: Findings, offer: str) -> Chart | None:
     for binned_by, colour in (("score", MODEL), ("truth", AMBER)):
         tenths = where(rows, binned_by=binned_by)
         truth = column(tenths, "true_effect", unit.scale)
-        canvas.dots(truth, column(tenths, "predicted", unit.scale), colour, 6, 0.85)
-        canvas.legend.append((f"Tenths by {binned_by}", colour, "block"))
+        predicted = column(tenths, "predicted", unit.scale)
+        canvas.dots(truth, predicted, f"Tenths by {binned_by}", colour)
     canvas.diagonal([column(rows, name, unit.scale) for name in ("true_effect", "predicted")])
     return canvas.chart(
         "Predicted against true, binned", f"Predicted uplift, {unit.per_client}", "True uplift"
@@ -159,12 +168,15 @@ def overlap(findings: Findings, offer: str) -> Chart | None:
     bins = where(findings.overlap, offer=offer)
     if not bins:
         return None
-    canvas = Canvas("%", "%")
-    for arm, name, colour in (("control", "Control", GREY), ("offer", "Got the offer", MODEL)):
+    canvas = Canvas("%", "%", x_span=(0, 100))
+    # Each has half of the bin: in a random test they are equal, and one would hide the other.
+    for arm, edge, name, colour in (
+        ("control", "propensity_from", "Control", GREY),
+        ("offer", "propensity_to", "Got the offer", MODEL),
+    ):
         rows = where(bins, arm=arm)
-        starts, ends = column(rows, "propensity_from", 100), column(rows, "propensity_to", 100)
-        canvas.bars(starts, ends, column(rows, "share", 100), name, colour)
-    canvas.axes.set_xlim(0, 100)
+        middles = column(rows, "propensity_from", 50) + column(rows, "propensity_to", 50)
+        canvas.bars(column(rows, edge, 100), middles, column(rows, "share", 100), name, colour)
     return canvas.chart(
-        "Overlap", "Share of the arm", "Propensity: the chance of the offer, not the control"
+        "Overlap", "Share of each group", "Propensity: the chance of the offer, not the control"
     )

@@ -8,6 +8,7 @@ from dbt_uplift.report.rows import Row, Rows, first, grouped, ordered, read, tot
 
 CHARTED_OFFERS = 3
 LISTED_FEATURES = 6
+LISTED_RESULTS = 4
 WARNINGS_PER_CHECK = 3
 NOTABLE_IMPORTANCE = 0.005
 NOTABLE_SHARE = 0.03
@@ -38,6 +39,11 @@ class Findings:
     backdated: Rows
     caps: Rows
     harms: Rows  # what the audience is expected to add to each
+    rules: Rows
+    sensitivity: Rows
+    frozen: Rows  # the campaign's clients who are sent each offer, and withheld from it
+    options: Rows  # for how many sampled clients each offer is comparable, worthwhile and best
+    flags: set[str]  # the features that are only 0 or 1
 
     @classmethod
     def of(cls, run: Run, totals: Row) -> "Findings":
@@ -48,10 +54,13 @@ class Findings:
         drift = read(run, "drift", "-has_drifted", "-psi", "feature")
         checks = read(run, "checks", "check_name", "subject", "detail")
         readout = read(run, "readout", "campaign", "offer", "-target")
+        power = read(run, "power", "-clients", "offer", "-target")
+        profile = read(run, "audience_profile", "feature", "bin")
+        is_any_unsent = 0 < len(grouped(power, "offer")) < len(run.offers)
         return cls(
             run=run,
             totals=totals,
-            power=read(run, "power", "-clients", "offer", "-target"),
+            power=power,
             policies=read(run, "policies", "-estimate", "policy"),
             effects=read(run, "effects", "offer", "-target"),
             leaderboard=leaderboard,
@@ -63,7 +72,7 @@ class Findings:
             support=read(run, "support", "offer", "-arm"),
             balance=read(run, "balance"),
             drivers=[row for row in drivers if (row["importance"] or 0) >= NOTABLE_IMPORTANCE],
-            profile=_telling_traits(read(run, "audience_profile", "feature", "bin")),
+            profile=_telling_traits(profile),
             drift=[row for row in drift if row["psi"] is not None][:LISTED_FEATURES],
             passed_checks=where(checks, status="pass"),
             warnings=where(checks, status="warn"),
@@ -72,6 +81,11 @@ class Findings:
             caps=read(run, "cap_use", "-price", "cap", "subject"),
             harms=_harms(run) if run.harms else [],
             pending=sorted({row["campaign"] for row in where(readout, status="pending")}),
+            rules=read(run, "rules", "rule"),
+            sensitivity=read(run, "sensitivity", "offer"),
+            frozen=[] if run.campaign is None else _frozen(run, run.campaign),
+            options=_options(run) if is_any_unsent else [],
+            flags=_flags(profile),
         )
 
     @property
@@ -83,6 +97,33 @@ class Findings:
     def audience(self) -> Rows:
         """One row for each offer that is sent, the largest first."""
         return where(self.power, target=self.target)
+
+    @property
+    def unsent(self) -> list[str]:
+        return [offer for offer in self.run.offers if not first(self.audience, offer=offer)]
+
+    @property
+    def holdouts(self) -> dict[str, int]:
+        """For each offer: as drawn, once the campaign is frozen."""
+        rows = self.frozen if self.run.campaign is not None else self.audience
+        return {row["offer"]: row["holdout_clients"] for row in rows}
+
+    @property
+    def latest_results(self) -> Rows:
+        """From the newest read-outs, each offer's profit, or else its outcome."""
+        rows = [
+            row
+            for row in self.readout
+            if row["campaign"] in self.run.terms and row["target"] in ("profit", "outcome")
+        ]
+        rows.sort(
+            key=lambda row: (-self.run.terms[row["campaign"]].frozen_at, -row["sent_clients"])
+        )
+        return [each[0] for each in grouped(rows, "campaign", "offer").values()][:LISTED_RESULTS]
+
+    @property
+    def is_logged(self) -> bool:
+        return bool(self.sensitivity) and all(row["is_logged"] for row in self.sensitivity)
 
     @property
     def eligible_clients(self) -> int:
@@ -126,6 +167,9 @@ class Findings:
                 lines[-1] += f" ({unlisted:,} more like this in uplift_checks.)"
         return lines
 
+    def value_of(self, feature: str, value: str) -> str:
+        return {"0": "no", "1": "yes"}.get(value, value) if feature in self.flags else value
+
     def share_chosen(self, offer: str) -> float | None:
         if not self.eligible_clients:
             return None
@@ -153,6 +197,30 @@ def _backdated(run: Run) -> Rows:
     )
 
 
+def _frozen(run: Run, campaign: str) -> Rows:
+    return fetch(
+        run.engine,
+        f"""select offer, count(if(is_sent, 1, null)) as sent_clients,
+            count(if(role = 'holdout', 1, null)) as holdout_clients
+        from {run.project.relation("uplift_assignments")}
+        where campaign = {run.engine.dialect.literal(campaign)} and (is_sent or role = 'holdout')
+        group by offer order by sent_clients desc, offer""",
+    )
+
+
+def _options(run: Run) -> Rows:
+    return fetch(
+        run.engine,
+        f"""select offer, count(*) as comparable, count(if(gain > 0, 1, null)) as worthwhile,
+            count(if(gain = most, 1, null)) as best
+        from (
+            select offer, gain, max(gain) over (partition by client_id) as most
+            from {run.project.relation("uplift_sample_options")} where eligible and supported
+        ) as comparable_options
+        group by offer""",
+    )
+
+
 def _harms(run: Run) -> Rows:
     return fetch(
         run.engine,
@@ -162,6 +230,14 @@ def _harms(run: Run) -> Rows:
             on harms.client_id = audience.client_id and harms.offer = audience.offer
         group by harms.harm order by harms.harm""",
     )
+
+
+def _flags(profile: Rows) -> set[str]:
+    return {
+        feature
+        for feature, bins in grouped(profile, "feature").items()
+        if {row["label"] for row in bins} - {"(missing)"} == {"0", "1"}
+    }
 
 
 def _telling_traits(profile: Rows) -> Rows:

@@ -6,9 +6,13 @@ from functools import partial
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from dbt_uplift.report import charts, first_test, rows, wording
-from dbt_uplift.report.canvas import chart_style
+from dbt_uplift.report.budgets import budgets
 from dbt_uplift.report.findings import LISTED_FEATURES, Findings
+from dbt_uplift.report.offers import RULE_WIDTH, Offers
+from dbt_uplift.report.terms import terms_in
 from dbt_uplift.report.verdict import Verdict
+
+TOP_WARNINGS = 3  # the rest are with the evidence
 
 
 def render_html(findings: Findings) -> str:
@@ -25,6 +29,7 @@ def render_html(findings: Findings) -> str:
         counted=wording.counted,
         percent=wording.percent,
         label=wording.label,
+        terms=terms_in,
         where=rows.where,
         grouped=rows.grouped,
         total=rows.total,
@@ -35,16 +40,19 @@ def render_html(findings: Findings) -> str:
         run=findings.run,
         verdict=Verdict.of(findings),
         first_test=first_test.describe(findings) if findings.run.is_first_test else None,
+        offers=Offers.of(findings),
+        budgets=budgets(findings),
         units=wording.units_of(findings.run),
         readout_unit=partial(wording.readout_unit, findings.run),
         TOTAL=wording.TOTAL,
         LISTED_FEATURES=LISTED_FEATURES,
+        TOP_WARNINGS=TOP_WARNINGS,
+        RULE_WIDTH=RULE_WIDTH,
         charts=charts,
         scale_for=scale_for,
         side_of_zero=wording.side_of_zero,
     )
-    with chart_style():
-        return environment.get_template("page.html").render()
+    return environment.get_template("page.html").render()
 
 
 def scale_for(table: rows.Rows, columns: Iterable[str]) -> Callable[[float], float]:

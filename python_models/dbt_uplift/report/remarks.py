@@ -76,9 +76,9 @@ def on_sending_nothing(findings: Findings) -> Remark:
         return Remark("unsure", "Not tested, as there is no audience.")
     side = side_of_zero(everybody["low"], everybody["high"])
     finding = {
-        -1: "Yes. On held-out clients, sending to everybody made a clear loss",
+        -1: "Yes. On past clients, sending to everybody made a clear loss",
         0: "In part. Sending to everybody shows neither a clear gain nor a clear loss",
-        1: "No. On held-out clients, sending to everybody made a clear gain",
+        1: "No. On past clients, sending to everybody made a clear gain",
     }[side]
     gain = units_of(findings.run)[findings.target].gain
     return Remark(TONES[-side], f"{finding}. It would bring {_with_interval(everybody)} in {gain}.")
@@ -89,21 +89,22 @@ def on_promise(findings: Findings) -> list[Remark]:
     if not (earned and findings.audience):
         return []
     if promised > earned["high"]:
-        return [Remark("unsure", "The scores promise more than the held-out test bears out.")]
+        return [Remark("unsure", "The model forecasts more than past clients bear out.")]
     if promised < earned["low"]:
-        return [Remark("unsure", "The scores promise less than the held-out test found.")]
+        return [Remark("unsure", "The model forecasts less than it gained on past clients.")]
     if earned["high"] - earned["low"] > promised:
-        return [Remark("unsure", "The held-out test is too rough to confirm the scores' promise.")]
-    return [Remark("good", "What the scores promise agrees with the held-out test.")]
+        return [Remark("unsure", "The test on past clients is too rough to confirm the forecast.")]
+    return [Remark("good", "The model's forecast agrees with the test on past clients.")]
 
 
 def on_checks(findings: Findings) -> Remark:
     passed = count(len(findings.passed_checks))
     if findings.warnings:
         warnings = counted(len(findings.warnings), "warning")
-        return Remark("unsure", f"The checks gave {warnings}; {passed} passed.")
-    return Remark("good", f"All {passed} checks passed.")
+        return Remark("unsure", f"The checks on the data gave {warnings}; {passed} passed.")
+    return Remark("good", f"All {passed} checks on the data passed.")
 
 
 def _with_interval(figure: Row) -> str:
-    return f"{TOTAL.effect(figure['estimate'])} ({TOTAL.interval(figure['low'], figure['high'])})"
+    interval = TOTAL.interval(figure["low"], figure["high"])
+    return f"{TOTAL.effect(figure['estimate'])} (likely {interval})"

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from dbt_uplift.report import first_test
 from dbt_uplift.report.findings import Findings
+from dbt_uplift.report.offers import Offers
 from dbt_uplift.report.rows import total
 from dbt_uplift.report.verdict import Verdict
-from dbt_uplift.report.wording import MINUS, TOTAL, count, label, number, readout_unit, units_of
+from dbt_uplift.report.wording import MINUS, TOTAL, counted, label, number, readout_unit, units_of
 
 WIDTH = 96
 LABEL_WIDTH = 28
@@ -19,7 +20,9 @@ def render_summary(findings: Findings, files: dict[str, Path]) -> str:
     sections = {
         "Decision": _decision(findings),
         "Effect per client": _effects(findings),
-        "Leaderboard, on held-out clients (* wrote the scores)": _leaderboard(findings),
+        "Leaderboard, on past clients kept from training (* wrote the scores)": _leaderboard(
+            findings
+        ),
         "Read-out, per client": _readout(findings),
         "Warnings": [line for text in findings.listed_warnings for line in _wrapped(f"! {text}")],
     }
@@ -34,18 +37,21 @@ def _decision(findings: Findings) -> list[str]:
     gain = units_of(findings.run)[findings.target].gain
     gain = gain[0].upper() + gain[1:]
     sentences = [verdict.headline]
-    if len(findings.audience) > 1:
-        sizes = (f"{label(row['offer'])}: {count(row['clients'])}" for row in findings.audience)
-        sentences.append("; ".join(sizes) + ".")
     if findings.audience:
+        offers = Offers.of(findings)
+        sentences += [
+            f"“{label(row['offer'])}” goes to {counted(row['clients'], 'client')}. {who}"
+            for row, who in offers.sent
+        ]
+        sentences += offers.notes
         if earned := findings.earned:
             sentences.append(
-                f"{gain}, by the held-out test: {TOTAL.effect(earned['estimate'])}"
+                f"{gain}, tested on past clients: {TOTAL.effect(earned['estimate'])}"
                 f" (95% interval {TOTAL.interval(earned['low'], earned['high'])})."
             )
         spend = total(findings.audience, "expected_spend")
         sentences.append(
-            f"{gain}, as the scores promise: {TOTAL.effect(findings.promised)}"
+            f"{gain}, as the model forecasts: {TOTAL.effect(findings.promised)}"
             + (f", at an expected spend of {number(spend)}." if spend else ".")
         )
     else:
@@ -54,6 +60,7 @@ def _decision(findings: Findings) -> list[str]:
         f"Did the offer work? {verdict.worked.text}",
         f"Does targeting add anything? {verdict.targeting.text}",
         f"Can the model be trusted? {verdict.trust.text}",
+        *verdict.condition,
         *verdict.campaign,
     ]
     return [line for sentence in sentences for line in _wrapped(sentence)]
@@ -95,6 +102,8 @@ def _leaderboard(findings: Findings) -> list[str]:
     lines = _table(header, rows, labels=3)
     if len(rows) < len(findings.leaderboard):
         lines.append("The other offers are in uplift_leaderboard.")
+    if lines:
+        lines.append("A learner is a method of estimating uplift. The report explains each term.")
     return lines
 
 

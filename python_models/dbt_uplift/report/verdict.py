@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from dbt_uplift.report import remarks
+from dbt_uplift.report import bias, remarks
 from dbt_uplift.report.campaign import campaign_notes
 from dbt_uplift.report.findings import Findings
 from dbt_uplift.report.remarks import Remark
@@ -30,6 +30,7 @@ class Verdict:
     worked: Remark  # did the offer work?
     targeting: Remark  # does choosing clients add anything?
     trust: Remark
+    condition: list[str]  # of that trust
     evidence: list[Remark]
     campaign: list[str]
 
@@ -37,12 +38,14 @@ class Verdict:
     def of(cls, findings: Findings) -> "Verdict":
         standing = _standing(findings)
         targeting = remarks.on_targeting(findings)
+        trust = _trust(findings, standing, targeting)
         return cls(
             headline=f"Aim: {aim_of(findings.run)}. {_headline(findings, standing)}",
             reason=_reason(findings, standing),
             worked=remarks.on_offers(findings),
             targeting=targeting,
-            trust=_trust(findings, standing, targeting),
+            trust=trust if findings.is_logged else _on_condition(trust, standing),
+            condition=bias.condition(findings),
             evidence=[*remarks.on_promise(findings), remarks.on_checks(findings)],
             campaign=campaign_notes(findings),
         )
@@ -116,7 +119,7 @@ def _why_held_back(findings: Findings) -> str:
     if run.clients_to_settle:
         text += (
             f" A test on about {count(run.clients_to_settle)} clients like its choices, split as"
-            " the past campaign was, would settle whether they gain what the scores promise."
+            " the past campaign was, would settle whether they gain what it forecasts."
         )
     return text
 
@@ -130,6 +133,16 @@ def _caps(findings: Findings) -> str:
     return " and ".join(caps)
 
 
+def _on_condition(trust: Remark, standing: Standing) -> Remark:
+    """No test on past clients can see a bias in who got the offer."""
+    condition = "if the past campaign was a fair test."
+    if trust.tone == "good":
+        return Remark("unsure", f"Only {condition} {trust.text.removeprefix('Yes. ')}")
+    if standing is Standing.GAINS:
+        return Remark("unsure", f"{trust.text} The gain is real only {condition}")
+    return trust
+
+
 def _trust(findings: Findings, standing: Standing, targeting: Remark) -> Remark:
     if not findings.leaderboard:
         return Remark("unsure", "Not tested. The model was stored with no evidence: train again.")
@@ -141,13 +154,13 @@ def _trust(findings: Findings, standing: Standing, targeting: Remark) -> Remark:
         case Standing.UNTESTED:
             return Remark("unsure", "Not yet. The audience is too small to test on past clients.")
         case Standing.HELD_BACK | Standing.UNCLEAR:
-            return Remark("unsure", "Not yet. The held-out gain could be chance, so test it first.")
+            return Remark("unsure", "Not yet. The gain could be chance, so test it first.")
         case Standing.LOSES:
-            return Remark("bad", "No. On held-out clients, this did worse than sending nothing.")
+            return Remark("bad", "No. On past clients, this did worse than sending nothing.")
     if targeting.tone == "bad":
         return Remark("unsure", "In part. Sending gains, but a simpler rule gained more.")
     if targeting.tone == "unsure":
         return Remark("unsure", "In part. Sending gains, but the choice of clients is unproven.")
     if findings.warnings:
-        return Remark("unsure", "With care. It gained on held-out clients, but read the warnings.")
+        return Remark("unsure", "With care. It gained on past clients, but read the warnings.")
     return Remark("good", "Yes. Its choices gained on past clients that it had never seen.")

@@ -29,7 +29,7 @@ def write_outputs(
     claim(run.folder, run.warehouse)
     files = {"Report": run.folder / REPORT, "Copy for BI tools": run.folder / COPY}
 
-    # Copying tables frees Python, to load matplotlib and draw meanwhile.
+    # Copying tables frees Python, to draw the report meanwhile.
     with ThreadPoolExecutor(1) as pool:
         copy = pool.submit(publish, run, run.folder / COPY)
         from dbt_uplift.report import Findings, render_html, render_summary

@@ -1,0 +1,66 @@
+"""Who gets each offer, or why nobody does, in a sentence."""
+
+from dataclasses import dataclass
+
+from dbt_uplift.report.findings import Findings
+from dbt_uplift.report.rows import Row, first, grouped, ordered, where
+from dbt_uplift.report.wording import aim_of, counted, label
+
+LISTED_OFFERS = 5
+RULES_IN_A_SENTENCE = 2
+RULE_WIDTH = 200
+
+
+@dataclass(frozen=True)
+class Offers:
+    sent: list[tuple[Row, str]]  # rows of the audience, each with its sentence
+    notes: list[str]
+
+    @classmethod
+    def of(cls, findings: Findings) -> "Offers":
+        listed, unlisted = findings.audience[:LISTED_OFFERS], findings.audience[LISTED_OFFERS:]
+        unsent = [{"offer": name, "why": _why_not(findings, name)} for name in findings.unsent]
+        notes = [f"And {counted(len(unlisted), 'more offer')}, in uplift_audience."] * bool(
+            unlisted
+        )
+        notes += [
+            f"{_named([row['offer'] for row in rows])} not sent: {why}."
+            for why, rows in grouped(unsent, "why").items()
+        ]
+        return cls([(row, _who(findings, row)) for row in listed], notes)
+
+
+def _who(findings: Findings, sent: Row) -> str:
+    if sent["clients"] == findings.eligible_clients:
+        return "That is everyone who is eligible."
+    rules = ordered(where(findings.rules, offer=sent["offer"]), "-eligible_clients")
+    if not rules or len(findings.rules) == 1:
+        return "No simple rule sets these clients apart, so use the list."
+    whose = [f"whose {label(rule['description'], RULE_WIDTH)}" for rule in rules]
+    text = f"Roughly, clients {'; and those '.join(whose[:RULES_IN_A_SENTENCE])}"
+    rest = len(whose[RULES_IN_A_SENTENCE:])
+    return f"{text}; and {counted(rest, 'smaller group')} in the rules." if rest else f"{text}."
+
+
+def _why_not(findings: Findings, offer: str) -> str:
+    if offer not in findings.run.live_offers:
+        return "uplift_offers leaves it out"
+    if first(findings.caps, cap="stock", subject=offer, allowed=0):
+        return "there is none in stock"
+    options = first(findings.options, offer=offer)
+    if not (options and options["comparable"]):
+        return "no eligible client is like those who got it before"
+    if not options["worthwhile"]:
+        aim = "earn more than it costs" if findings.target == "profit" else aim_of(findings.run)
+        return f"it is not expected to {aim} for these clients"
+    if options["best"] and findings.is_capped:
+        return "within the limits, other offers gain more for what they use up"
+    return "wherever it would gain, another offer gains more"
+
+
+def _named(offers: list[str]) -> str:
+    if len(offers) == 1:
+        return f"“{label(offers[0])}” is"
+    names = ", ".join(f"“{label(offer)}”" for offer in offers[:LISTED_OFFERS])
+    rest = len(offers[LISTED_OFFERS:])
+    return f"Each of {names}{f' and {rest} more' if rest else ''} is"
