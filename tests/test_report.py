@@ -98,12 +98,23 @@ def test_a_wide_interval_confirms_no_promise(demo_copy):
     assert agrees not in rendered(demo_copy, "update uplift_policies set low = 0.1, high = 9")[0]
 
 
-def test_each_policy_shows_its_spend_and_whether_it_fits_the_budget(demo_copy):
+def test_each_policy_and_each_budget_shows_its_spend(demo_copy):
     demo_copy.retarget(budget=10_000)
     policies = demo_copy.frame("from uplift_policies").set_index("policy")
     assert policies.is_over_budget["everybody"] and not policies.is_over_budget["model"]
     spend = 20_000 * policies.spend["everybody"]
-    assert f"spends {spend:,.0f}: over budget" in text_of(written(demo_copy)[0])
+    page = text_of(written(demo_copy)[0])
+    assert f"spends {spend:,.0f}: over budget" in page
+
+    # The other budgets' forecasts are what the clients' scores add up to.
+    scores = demo_copy.frame("from uplift_scores where supported and profit_uplift > 0")
+    scores = scores.iloc[(-scores.profit_uplift / scores.expected_cost).argsort()]
+    for name, budget in {"Half": 5000, "This plan": 10_000, "Double": 20_000, "Best": 1e9}.items():
+        within = scores[scores.expected_cost.cumsum() <= budget]
+        shown = re.search(rf"{name}: ([\d,]+) ([\d,]+) \+([\d,]+)", page).groups()
+        assert [int(each.replace(",", "")) for each in shown] == pytest.approx(
+            [within.expected_cost.sum(), len(within), within.profit_uplift.sum()], rel=0.005
+        )
 
 
 def test_warnings_reach_both_outputs_and_stay_few(demo_copy):
@@ -167,6 +178,13 @@ def test_the_rules_describe_the_audience_and_stand_beside_the_model(demo):
         )
     earned = 20_000 * demo.frame("from uplift_policies").set_index("policy").estimate
     assert re.search(rf"rules earn \+{earned['rules']:,.0f} .* list \+{earned['model']:,.0f}", page)
+
+
+def test_rules_that_stray_from_the_list_do_not_pass_for_it(demo_copy):
+    for text in rendered(demo_copy, "update uplift_rules set eligible_clients = 10"):
+        assert "The simple rules would send it to" in text and "Roughly" not in text
+    for text in rendered(demo_copy, "update uplift_rules set offer = null"):
+        assert "No rule singles them out, but channel is paid_search for" in text
 
 
 def test_with_no_budget_the_plan_is_the_best_and_double_buys_no_more(demo):

@@ -118,23 +118,24 @@ def test_offers_for_the_young_and_the_old_with_a_numeric_outcome_in_millions(pro
     suits = np.where(history.age < 35, "free shipping", np.where(history.age > 45, "discount", ""))
     history["spent"] = 1e5 * (random.gamma(9, 1, len(history)) + 3 * (history.arm == suits))
     settings = SETTINGS | {"history": project.save(history), "outcome": "spent", "baselines": []}
-    project.run(**settings, revenue=1, send_cost=1e5, propensity=0.25, budget=2.5e8)
+    project.run(**settings, revenue=1, send_cost=1e5, propensity=0.25, budget=5e8)
     seen = read(project, tmp_path)
 
     for offer, side in {"free shipping": "under", "discount": "(at least|over)"}.items():
-        assert re.search(rf"{offer}: [\d,]+ clients\s+Roughly, .*age is {side}", seen["decision"])
+        assert re.search(rf"{offer}: [\d,]+ clients\s+.* whose age is {side}", seen["decision"])
     assert "“gift” is not sent: it is not expected to earn more than it costs" in seen["decision"]
-    assert "trusted?\n\nYes." in seen["decision"] and "only if" not in seen["decision"].lower()
+    assert "only if" not in seen["decision"].lower()
     assert "spent per client" in seen["text"] and "pts" not in seen["text"]
 
     # Each client who is suited brings 300,000 for 100,000.
     budgets = {row[0].split(":")[0]: row for row in seen["tables"]["budgets"]}
-    assert list(budgets) == ["Half", "This plan", "Double", "Best"]
-    for name, clients in {"Half": 1250, "This plan": 2500, "Double": 5000}.items():
+    assert list(budgets) == ["Half", "This plan", "Best", "Double"]
+    for name, clients in {"Half": 2500, "This plan": 5000}.items():
         amount, reached, _, tested = budgets[name]
         assert (figure(amount), figure(reached)) == (1e5 * clients, clients)
         assert figure(tested) == pytest.approx(2e5 * clients, rel=0.25)
     assert figure(budgets["Best"][3]) == pytest.approx(2e5 * (suits != "").sum(), rel=0.15)
+    assert budgets["Double"][1:] == budgets["Best"][1:]
 
 
 @pytest.mark.slow

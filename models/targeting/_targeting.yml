@@ -87,9 +87,11 @@ models:
         description: The model that chose the client.
 
   - name: uplift_audience_profile
-    description: The audience against the other clients, with one row for each feature and bin.
+    description: Each offer's audience against the other clients, with one row for each offer, feature and bin.
     config: {access: public, tags: [uplift_targeting]}
     columns:
+      - name: offer
+        description: The offer, by your own label.
       - name: feature
         description: The feature, by your own name.
       - name: bin
@@ -97,7 +99,7 @@ models:
       - name: label
         description: The range or level.
       - name: audience_share
-        description: The bin's share of the audience.
+        description: The bin's share of the offer's audience. NULL if the offer is not sent.
       - name: rest_share
         description: Its share of the other eligible clients.
       - name: model_id

@@ -241,11 +241,11 @@ def _flags(profile: Rows) -> set[str]:
 
 
 def _telling_traits(profile: Rows) -> Rows:
-    """Those that most set the audience apart, one for each feature."""
+    """Those that most set an offer's audience apart, one for each feature."""
     traits = [
         row | {"lead": row["audience_share"] - row["rest_share"]}
         for row in profile
         if None not in (row["audience_share"], row["rest_share"])
     ]
     notable = ordered([row for row in traits if row["lead"] >= NOTABLE_SHARE], "-lead")
-    return [rows[0] for rows in grouped(notable, "feature").values()][:LISTED_FEATURES]
+    return [rows[0] for rows in grouped(notable, "offer", "feature").values()]

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 from dbt_uplift.report.findings import Findings
-from dbt_uplift.report.rows import Row, first, grouped, ordered, where
-from dbt_uplift.report.wording import aim_of, counted, label
+from dbt_uplift.report.rows import Row, first, grouped, ordered, total, where
+from dbt_uplift.report.wording import aim_of, count, counted, label, percent
 
 LISTED_OFFERS = 5
 RULES_IN_A_SENTENCE = 2
 RULE_WIDTH = 200
+NEAR = 1.5  # the ratio of sizes up to which rules pass for the list
 
 
 @dataclass(frozen=True)
@@ -35,11 +36,28 @@ def _who(findings: Findings, sent: Row) -> str:
         return "That is everyone who is eligible."
     rules = ordered(where(findings.rules, offer=sent["offer"]), "-eligible_clients")
     if not rules or len(findings.rules) == 1:
-        return "No simple rule sets these clients apart, so use the list."
+        return _by_trait(findings, sent["offer"])
+    reach = total(rules, "eligible_clients")
+    lead = "Roughly, clients"
+    if not 1 / NEAR < reach / sent["clients"] < NEAR:
+        lead = f"The simple rules would send it to {count(reach)} instead: clients"
     whose = [f"whose {label(rule['description'], RULE_WIDTH)}" for rule in rules]
-    text = f"Roughly, clients {'; and those '.join(whose[:RULES_IN_A_SENTENCE])}"
+    text = f"{lead} {'; and those '.join(whose[:RULES_IN_A_SENTENCE])}"
     rest = len(whose[RULES_IN_A_SENTENCE:])
     return f"{text}; and {counted(rest, 'smaller group')} in the rules." if rest else f"{text}."
+
+
+def _by_trait(findings: Findings, offer: str) -> str:
+    """Under a cap, the rules may leave out an offer that the list sends."""
+    trait = first(findings.profile, offer=offer)
+    if not trait:
+        return "No simple rule sets these clients apart, so use the list."
+    value = findings.value_of(trait["feature"], trait["label"])
+    return (
+        f"No rule singles them out, but {label(trait['feature'])} is {label(value)} for"
+        f" {percent(trait['audience_share'])} of them, against {percent(trait['rest_share'])} of"
+        " the other clients."
+    )
 
 
 def _why_not(findings: Findings, offer: str) -> str:
