@@ -199,10 +199,10 @@ def test_with_no_budget_the_plan_is_the_best_and_double_buys_no_more(demo):
 @pytest.mark.parametrize(
     ("live", "gain", "why"),
     [
-        ([], "gain", "uplift_offers leaves it out"),
-        (["gift"], "null", "no eligible client is like those who got it before"),
-        (["gift"], "-1", "it is not expected to earn more than it costs"),
-        (["gift"], "gain - 0.1", "wherever it would gain, another offer gains more"),
+        ([], "gain", "left out by uplift_offers"),
+        (["gift"], "null", "no eligible client is like those who got the offer before"),
+        (["gift"], "-1", "the offer is not expected to earn more than it costs"),
+        (["gift"], "gain - 0.1", "wherever the offer would gain, another gains more"),
     ],
 )
 def test_an_offer_that_is_not_sent_has_its_reason(demo_copy, live, gain, why):

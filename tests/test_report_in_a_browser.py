@@ -123,7 +123,7 @@ def test_offers_for_the_young_and_the_old_with_a_numeric_outcome_in_millions(pro
 
     for offer, side in {"free shipping": "under", "discount": "(at least|over)"}.items():
         assert re.search(rf"{offer}: [\d,]+ clients\s+.* whose age is {side}", seen["decision"])
-    assert "“gift” is not sent: it is not expected to earn more than it costs" in seen["decision"]
+    assert "“gift” is not sent: the offer is not expected to earn more" in seen["decision"]
     assert "only if" not in seen["decision"].lower()
     assert "spent per client" in seen["text"] and "pts" not in seen["text"]
 

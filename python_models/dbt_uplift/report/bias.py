@@ -46,5 +46,7 @@ def _margin(findings: Findings, row: Row) -> str:
         f" {percent(row['feature_outcome_share'])}."
     )
     if side_of_zero(row["low"], row["high"]):
-        return f"{text} A hidden factor that strong would not erase the effect."
+        return (
+            f"{text} A hidden factor that strong would not erase the effect; a stronger one might."
+        )
     return f"{text} With a hidden factor that strong, there may be no effect at all."

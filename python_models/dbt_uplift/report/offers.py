@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from dbt_uplift.report.findings import Findings
 from dbt_uplift.report.rows import Row, first, grouped, ordered, total, where
-from dbt_uplift.report.wording import aim_of, count, counted, label, percent
+from dbt_uplift.report.wording import aim_of, counted, label, percent
 
-LISTED_OFFERS = 5
+LISTED_OFFERS = 4
 RULES_IN_A_SENTENCE = 2
 RULE_WIDTH = 200
 NEAR = 1.5  # the ratio of sizes up to which rules pass for the list
@@ -39,8 +39,9 @@ def _who(findings: Findings, sent: Row) -> str:
         return _by_trait(findings, sent["offer"])
     reach = total(rules, "eligible_clients")
     lead = "Roughly, clients"
-    if not 1 / NEAR < reach / sent["clients"] < NEAR:
-        lead = f"The simple rules would send it to {count(reach)} instead: clients"
+    # A cap leaves a choice among clients who gain alike, and the rules may make another.
+    if where(findings.caps, is_binding=True) or not 1 / NEAR < reach / sent["clients"] < NEAR:
+        lead = f"The simple rules would send it to {counted(reach, 'client')}: those"
     whose = [f"whose {label(rule['description'], RULE_WIDTH)}" for rule in rules]
     text = f"{lead} {'; and those '.join(whose[:RULES_IN_A_SENTENCE])}"
     rest = len(whose[RULES_IN_A_SENTENCE:])
@@ -62,23 +63,23 @@ def _by_trait(findings: Findings, offer: str) -> str:
 
 def _why_not(findings: Findings, offer: str) -> str:
     if offer not in findings.run.live_offers:
-        return "uplift_offers leaves it out"
+        return "left out by uplift_offers"
     if first(findings.caps, cap="stock", subject=offer, allowed=0):
-        return "there is none in stock"
+        return "out of stock"
     options = first(findings.options, offer=offer)
     if not (options and options["comparable"]):
-        return "no eligible client is like those who got it before"
+        return "no eligible client is like those who got the offer before"
     if not options["worthwhile"]:
         aim = "earn more than it costs" if findings.target == "profit" else aim_of(findings.run)
-        return f"it is not expected to {aim} for these clients"
+        return f"the offer is not expected to {aim} for these clients"
     if options["best"] and findings.is_capped:
         return "within the limits, other offers gain more for what they use up"
-    return "wherever it would gain, another offer gains more"
+    return "wherever the offer would gain, another gains more"
 
 
 def _named(offers: list[str]) -> str:
     if len(offers) == 1:
         return f"“{label(offers[0])}” is"
-    names = ", ".join(f"“{label(offer)}”" for offer in offers[:LISTED_OFFERS])
-    rest = len(offers[LISTED_OFFERS:])
-    return f"Each of {names}{f' and {rest} more' if rest else ''} is"
+    names = [f"“{label(offer)}”" for offer in offers[:LISTED_OFFERS]]
+    names += [f"{len(offers) - len(names)} more"] * (len(offers) > len(names))
+    return f"{', '.join(names[:-1])} and {names[-1]} are"
