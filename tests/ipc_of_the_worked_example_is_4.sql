@@ -1,13 +1,13 @@
 {{ config(enabled=adapter.config.project_name == 'uplift') }}
 
-{% set seed = ref('uplift_ipc_example') %}
-{# `dbt run` loads no seed, and `dbt test` should pass after it. #}
-{% set file = uplift.seed_file('uplift_ipc_example', seed) if target.type == 'duckdb' else none %}
+-- From Proença and Moraes (2023): the converters of three controls and three clients with the offer.
+with converters as (
+    {{ uplift.inline_rows({'arm': 'string', 'profit': 'double'}, [['control', 10], ['offer', 8], ['offer', 8]]) }}
+),
 
-with targets as (
-    select {{ uplift.ipc_target('profit', "arm = 'offer'", "arm = 'control'", 'propensity', '1 - propensity') }} as z
-    from {{ uplift.literal(file) if file else seed }}
-    where profit <> 0
+targets as (
+    select {{ uplift.ipc_target('profit', "arm = 'offer'", "arm = 'control'", '5e-1', '5e-1') }} as z
+    from converters
 )
 
 select avg(z) as ipc from targets

@@ -53,6 +53,26 @@ def test_the_copy_equals_the_warehouse_when_text_barely_varies(demo_copy, last_s
     assert expected.segment.nunique(dropna=False) == len({"it's one value", last_segment})
 
 
+def test_targeting_alone_reuses_the_copy_of_the_scores_only_while_it_is_right(demo_copy):
+    path = demo_copy.output / "uplift.duckdb"
+
+    def copies_scores(**settings):
+        printed = demo_copy.retarget(**settings)
+        with duckdb.connect(path, read_only=True) as copy:
+            for table in ("uplift_scores", "uplift_audience"):
+                sql = f"from {table} order by client_id"
+                pd.testing.assert_frame_equal(copy.sql(sql).df(), demo_copy.frame(sql))
+        return "Copying uplift_scores" in printed
+
+    assert copies_scores()
+    assert not copies_scores(max_clients=100)
+    with duckdb.connect(demo_copy.warehouse) as warehouse:
+        warehouse.execute("delete from uplift_scores where rowid < 10")
+    assert copies_scores()
+    path.write_bytes(path.read_bytes()[:5000])
+    assert copies_scores()
+
+
 def test_parquet_is_an_option_and_never_goes_stale(demo_copy):
     demo_copy.retarget(parquet=True, max_clients=100)
     assert len(pd.read_parquet(demo_copy.output / "parquet/uplift_audience.parquet")) == 100

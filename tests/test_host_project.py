@@ -113,7 +113,7 @@ def test_seeds_and_ephemeral_models_are_inputs_and_outlast_dbt_clean(host):
     expected = host.scores().drop(columns="model_id")
 
     settings = host.settings | {"history": "past", "clients": "people"}
-    assert "uplift_ipc_example" not in host.dbt("ls", **settings)
+    assert "worked_example" not in host.dbt("ls", **settings)
     host.run(**settings)
     assert_frame_equal(host.scores().drop(columns="model_id"), expected)
     shutil.rmtree(host.folder / "target")

@@ -11,6 +11,7 @@ from typing import Any, Protocol
 
 import pyarrow as pa
 from dbt.adapters.events.logging import AdapterLogger
+from threadpoolctl import threadpool_limits
 
 from dbt_uplift.sql import DUCKDB, SPARK, Dialect
 
@@ -161,7 +162,7 @@ def _in_parallel(
     """Keep every core busy, yet read only as far ahead as that takes."""
     workers = min(os.cpu_count() or 1, 8)
     pending: deque[Future[pa.RecordBatch]] = deque()
-    with ThreadPoolExecutor(workers) as pool:
+    with threadpool_limits(1), ThreadPoolExecutor(workers) as pool:
         for batch in batches:
             pending.append(pool.submit(transform, batch))
             if len(pending) > workers:

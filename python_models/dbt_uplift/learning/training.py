@@ -59,16 +59,22 @@ def train(
         log(f"{'Refitted' if study is final else 'Fitted'} {name} on {len(study.rows):,} rows")
         return Model(_formulas(study, effects), periods)
 
-    # The refit comes to need these nuisances. Asked for now, they need not wait for the blend.
-    jobs: list[Callable[[], Any]] = [partial(_nuisances, final), partial(fit, final, learner)]
-    jobs += [partial(fit, study, name) for name in names for study in pilots]
-    _, model, *fits = in_parallel(lambda job: job(), jobs)
-    blends = {target: auto.weights(final, target) for target in targets if "auto" in names}
-    if history is not None:
+    def fit_final() -> tuple[Model, dict[Target, dict[str, float]]]:
+        if history is None:
+            blended = targets if "auto" in names else []
+            return fit(final, learner), {target: auto.weights(final, target) for target in blended}
         log("Learning from the whole history")
         refined = refine(final, history)
         model = Model(_formulas(final, {t: refined[t].formula for t in targets}), periods)
-        blends = {target: refined[target].weights for target in targets}
+        return model, {target: refined[target].weights for target in targets}
+
+    if history is not None:  # the longest job needs these, and the rest can run beside it
+        needed = [partial(auto.weights, target="outcome"), nuisance.expected_outcome]
+        in_parallel(lambda job: job(final), needed)
+    # The refit comes to need these nuisances. Asked for now, they need not wait for the blend.
+    jobs: list[Callable[[], Any]] = [fit_final, partial(_nuisances, final)]
+    jobs += [partial(fit, study, name) for name in names for study in pilots]
+    (model, blends), _, *fits = in_parallel(lambda job: job(), jobs)
     heldout = tuple(
         dict(zip(names, fits[fold :: len(pilots)], strict=True)) for fold in range(len(pilots))
     )

@@ -1,5 +1,7 @@
 """A copy of the public tables for BI tools, which would lock dbt out of the warehouse itself."""
 
+import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import duckdb
@@ -10,9 +12,9 @@ from dbt_uplift.outputs.run import Run
 from dbt_uplift.sql import literal
 
 STORAGE_VERSION = "v1.4.0"  # BI drivers lag behind DuckDB
-CLIENT_TABLES = {
-    *("uplift_scores", "uplift_audience", "uplift_ipc_targets"),
-    *("uplift_assignments", "uplift_send_list", "uplift_harm_scores", "uplift_reasons"),
+SCORED_TABLES = {"uplift_scores", "uplift_harm_scores", "uplift_ipc_targets"}
+CLIENT_TABLES = SCORED_TABLES | {
+    *("uplift_audience", "uplift_reasons", "uplift_assignments", "uplift_send_list")
 }
 
 
@@ -23,15 +25,21 @@ def publish(run: Run, path: Path) -> None:
     public = [name for name, node in run.project.nodes.items() if node["published"]]
     names = [name for name in public if isinstance(engine, DuckDB) or name not in CLIENT_TABLES]
     with replacing(path) as draft, local:
-        local.execute(
-            f"attach {literal(str(draft))} as uplift_draft (storage_version '{STORAGE_VERSION}')"
-        )
         try:
+            kept = _start_from_last_copy(run, local, path, draft, names)
+            if not kept:
+                local.execute("detach database if exists uplift_draft")
+                draft.unlink(missing_ok=True)
+                _attach(local, draft)
             local.execute("begin")
-            for name in names:
+            # The scores come first, so that a later run cuts the rest off the end of the file.
+            for name in sorted(set(names) - kept, key=lambda n: (n not in SCORED_TABLES, n)):
                 if name in CLIENT_TABLES:
                     log(f"Copying {name} for BI tools")
                 _copy(run, local, name)
+            local.execute(
+                f"create or replace macro uplift_draft.scored_by() as {literal(run.scored_by)}"
+            )
             local.execute("commit")
             # Files of an earlier run go, so that none passes for this run's.
             for name in CLIENT_TABLES.union(public):
@@ -40,7 +48,36 @@ def publish(run: Run, path: Path) -> None:
                 with replacing(run.folder / "parquet" / f"{name}.parquet") as file:
                     local.execute(f"copy uplift_draft.{name} to {literal(str(file))}")
         finally:
-            local.execute("detach uplift_draft")
+            local.execute("detach database if exists uplift_draft")
+
+
+def _attach(local: duckdb.DuckDBPyConnection, draft: Path) -> None:
+    local.execute(
+        f"attach {literal(str(draft))} as uplift_draft (storage_version '{STORAGE_VERSION}')"
+    )
+
+
+def _start_from_last_copy(
+    run: Run, local: duckdb.DuckDBPyConnection, last: Path, draft: Path, names: list[str]
+) -> set[str]:
+    """After targeting alone the last copy has the scores already. Returns the tables to keep."""
+    kept = SCORED_TABLES.intersection(names)
+    if not kept or run.scored_by == run.project.run_id:
+        return set()
+    with suppress(OSError, duckdb.Error):  # it may be gone, damaged, or from an older release
+        shutil.copyfile(last, draft)
+        _attach(local, draft)
+        same = [f"uplift_draft.scored_by() = {literal(run.scored_by)}"] + [
+            f"(select count(*) from uplift_draft.{name})"
+            f" = (select count(*) from {run.project.relation(name)})"
+            for name in kept
+        ]
+        if local.sql(f"select {' and '.join(same)}").fetchall()[0][0]:
+            for name in set(names) - kept:
+                local.execute(f"drop table if exists uplift_draft.{name}")
+            local.execute("checkpoint uplift_draft")
+            return kept
+    return set()
 
 
 def _copy(run: Run, local: duckdb.DuckDBPyConnection, name: str) -> None:

@@ -16,6 +16,7 @@ class Run:
     engine: Engine
     project: Project
     warehouse: Warehouse
+    scored_by: str  # the id of the last full run
     folder: Path
     parquet: bool
     campaign: str | None
@@ -52,6 +53,7 @@ class Run:
             engine=engine,
             project=project,
             warehouse=Warehouse.of(engine, project),
+            scored_by=plan["run_id"],
             folder=Path(caps["folder"]),
             parquet=settings.parquet,
             campaign=caps["campaign"],

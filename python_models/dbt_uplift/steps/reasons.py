@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from threadpoolctl import threadpool_limits
 
 from dbt_uplift.engine import Engine, Relation, fetch
 from dbt_uplift.explaining.shapley import contributions
@@ -29,6 +30,7 @@ TYPES = (
 )
 
 
+@threadpool_limits.wrap(limits=1)  # DuckDB has the other cores
 def reasons(
     engine: Engine,
     settings: Relation,

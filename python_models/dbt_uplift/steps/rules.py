@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from threadpoolctl import threadpool_limits
 
 from dbt_uplift.engine import Engine, Relation, fetch
 from dbt_uplift.explaining.conditions import Writer
@@ -26,6 +27,7 @@ SCHEMA = pa.schema(
 )
 
 
+@threadpool_limits.wrap(limits=1)  # DuckDB has the other cores
 def search(
     engine: Engine,
     plan_row: Relation,

@@ -1,9 +1,10 @@
 """`auto` on a large history: the sample's blend, weighed against two models of all the rows."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from dbt_uplift.learning.blending import agreed, blend
 from dbt_uplift.learning.data import Campaign, Sample, Target
 from dbt_uplift.learning.formula import Formula, predict, weighted_sum
 from dbt_uplift.learning.learners import auto, r
+from dbt_uplift.learning.sharing import in_parallel
 from dbt_uplift.learning.streaming.effects import Effects
 from dbt_uplift.learning.study import Study
 
@@ -33,6 +35,8 @@ def refine(study: Study, history: Iterable[Campaign]) -> dict[Target, Refined]:
     """The history comes in chunks, in random order."""
     judging: list[Campaign] = []
     room = min(MAX_JUDGE_ROWS, MAX_JUDGE_CELLS // (1 + study.campaign.features.shape[1]))
+    targets = ["outcome"] if study.campaign.revenue is None else ["outcome", "profit"]
+    of_sample: list[Callable[[], Any]] = [partial(auto.fit, study, target) for target in targets]
     with TemporaryDirectory() as folder:
         effects = Effects(study, Path(folder))
         for chunk in history:
@@ -41,7 +45,8 @@ def refine(study: Study, history: Iterable[Campaign]) -> dict[Target, Refined]:
             if is_judge.any():
                 judging.append(chunk.take(is_judge))
             effects.add(chunk.take(~is_judge))
-        candidates = {"sample": auto.fit(study, "outcome"), **effects.fit()}
+        streamed, *_ = in_parallel(lambda job: job(), [effects.fit, *of_sample])
+    candidates = {"sample": auto.fit(study, "outcome"), **streamed}
 
     refined: dict[Target, Refined] = {"outcome": _weigh(study, "outcome", candidates, judging)}
     if study.campaign.revenue is not None:
