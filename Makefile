@@ -5,7 +5,7 @@ PYTEST := $(BIN)/pytest --quiet
 # One thread for each test process: more would only fight over the cores.
 PARALLEL := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(PYTEST) --numprocesses auto --maxprocesses 4 --dist loadscope
 
-.PHONY: setup run test test-slow test-postgres test-duckdb-1.5 test-spark lint benchmark clean
+.PHONY: setup run test test-slow test-postgres test-duckdb-1.5 test-spark test-benchmarks lint benchmark clean
 
 setup: .venv/.dev
 
@@ -58,12 +58,19 @@ lint: setup
 	$(BIN)/sqlfluff lint models
 
 .venv/peers: benchmarks/peers/requirements.txt
+.venv/featuretools: benchmarks/peers/featuretools.txt
+.venv/peers .venv/featuretools:
 	$(PYTHON) -m venv $@
-	$@/bin/python -m pip install --quiet --requirement $<
+	$@/bin/python -m pip install --quiet --requirement $^
 	touch $@
 
-benchmark: .venv/.benchmarks .venv/peers
+benchmark: .venv/.benchmarks .venv/peers .venv/featuretools
 	$(BIN)/python -m benchmarks $(ARGS)
+
+# Each benchmark once, two at a time, at a size that shows only that it still runs.
+test-benchmarks: .venv/.benchmarks .venv/peers .venv/featuretools .venv/.spark
+	printf '%s\n' 'speed shapes caps cluster' events coverage accuracy fresh rules export \
+		| UPLIFT_TINY=1 OMP_NUM_THREADS=1 xargs -P 2 -L 1 $(BIN)/python -m benchmarks
 
 clean:
 	rm -rf target logs uplift_output

@@ -9,6 +9,7 @@ from benchmarks import peers
 from benchmarks.harness import fresh_project, print_table, run_scenario
 from benchmarks.scenarios import KEPT_ASIDE, PROFIT_SCENARIOS, SCENARIOS, Scenarios
 from benchmarks.simulation import Scenario
+from benchmarks.size import sized
 
 SEEDS = range(100, 103)  # development used other seeds
 PRODUCT = "dbt-uplift"
@@ -21,7 +22,7 @@ def main() -> None:
 
 
 def compare(title: str, scenarios: Scenarios, target: str) -> None:
-    runs = [(name, seed) for name in scenarios for seed in SEEDS]
+    runs = runs_of(scenarios)
     measured = Parallel(-1)(delayed(errors)(scenarios[name](seed), target) for name, seed in runs)
     by_scenario = pd.DataFrame(measured, [name for name, _ in runs]).groupby(level=0, sort=False)
     # Regret can be 0, which a geometric mean cannot take.
@@ -49,6 +50,11 @@ def compare(title: str, scenarios: Scenarios, target: str) -> None:
         f"default peer, {overall[default.columns].idxmin()}: "
         f"{gmean(ours) / overall[default.columns].min():.2f}."
     )
+
+
+def runs_of(scenarios: Scenarios) -> list[tuple[str, int]]:
+    runs = [(name, seed) for name in scenarios for seed in SEEDS]
+    return sized(runs, runs[-1:])
 
 
 def errors(scenario: Scenario, target: str) -> dict[str, float]:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from benchmarks import weekly_data
 from benchmarks.harness import CACHE, fresh_project, measure, print_table, print_usage
-from benchmarks.speed import SETTINGS
+from benchmarks.speed import RETARGET, SETTINGS
 from tests.project import Project
 
 BUDGETS = {"mobile_web": 1_500_000, "desktop": 400_000, "app": 100_000}
@@ -31,9 +31,8 @@ def main() -> None:
     settings["send_cost"] = {1: 0.01, 2: 0.3, 3: 0.5}
     with fresh_project() as project:
         measure(**project.process("run", **settings))
-        retarget = "run", "--select", "tag:uplift_targeting"
         measured = {
-            name: measure(**project.process(*retarget, **settings | caps))
+            name: measure(**project.process(*RETARGET, **settings | caps))
             for name, caps in CAPS.items()
         }
         print_usage("A change of caps", measured)

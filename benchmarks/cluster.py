@@ -9,17 +9,20 @@ import pandas as pd
 
 from benchmarks import weekly_data
 from benchmarks.harness import fresh_project, measure, print_table
+from benchmarks.size import sized
 from benchmarks.speed import SETTINGS
 from tests.project import Project
 from tests.spark.project import SparkProject
 from tests.spark.server import spark_server
+
+SIZES = sized((1, 10), (1,))  # millions of clients
 
 
 def main() -> None:
     with fresh_project() as project:
         project.run(history=weekly_data.history(1), clients=weekly_data.clients(1), **SETTINGS)
         models = project.save(project.frame("from uplift_models"), "models.parquet")
-        measured = {f"{size}M clients": score(project, models, size) for size in (1, 10)}
+        measured = {f"{size}M clients": score(project, models, size) for size in SIZES}
     print_table("Scoring on Spark", pd.DataFrame(measured).T)
 
 

@@ -1,5 +1,6 @@
 """How often the 95% intervals hold the truth, over simulated campaigns run through dbt."""
 
+import os
 from collections.abc import Iterator
 from copy import copy
 from dataclasses import replace
@@ -12,6 +13,7 @@ from joblib import Parallel, delayed
 from benchmarks.demo import demo
 from benchmarks.harness import MONEY, ROLES, fresh_project, print_table
 from benchmarks.simulation import Scenario, numbered
+from benchmarks.size import sized
 from dbt_uplift.learning.fitted import Training
 from dbt_uplift.learning.storage import loads
 from dbt_uplift.planning.settings import Settings
@@ -20,8 +22,8 @@ from dbt_uplift.targeting.proof import Proof
 from tests import reference
 from tests.project import Project
 
-CAMPAIGNS = 200  # of each kind
-ROWS, CLIENTS = 8000, 10_000
+CAMPAIGNS = int(os.environ.get("UPLIFT_CAMPAIGNS", sized(200, 1)))  # of each kind
+ROWS, CLIENTS = sized((8000, 10_000), (2000, 1000))
 CAMPAIGNS_PER_PROJECT = 20  # a project parses once, which saves a third of the time
 KINDS = ["an effect", "no effect, randomised", "no effect, targeted", "20 clusters", "weighted"]
 # With no gate, every campaign's audience is judged. The gate is then applied to the same proof.
@@ -49,7 +51,7 @@ def main() -> None:
 
 def batch(kind: str, start: int) -> pd.DataFrame:
     with fresh_project() as project:
-        seeds = range(start, start + CAMPAIGNS_PER_PROJECT)
+        seeds = range(start, min(start + CAMPAIGNS_PER_PROJECT, CAMPAIGNS))
         return pd.DataFrame(row for seed in seeds for row in one_campaign(project, kind, seed))
 
 

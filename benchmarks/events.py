@@ -1,7 +1,4 @@
-"""Features from raw events: `python -m benchmarks.events [shop] [scale] [whole] [featuretools]`.
-
-Featuretools needs an older pandas, so it runs in the interpreter that UPLIFT_FEATURETOOLS names.
-"""
+"""Features from raw events: `python -m benchmarks.events [shop] [scale] [whole] [featuretools]`."""
 
 import json
 import os
@@ -14,11 +11,14 @@ import pandas as pd
 
 from benchmarks.harness import CACHE, fresh_project, measure, print_table, print_usage
 from benchmarks.peers.events import AS_OF, DEPARTMENTS
+from benchmarks.size import sized
 from tests.project import ROOT, Project
 from tests.shop import earnings
 
 PEERS = ROOT / "benchmarks" / "peers" / "events.py"
+FEATURETOOLS = str(ROOT / ".venv" / "featuretools" / "bin" / "python")
 MEMORY = os.environ.get("UPLIFT_MEMORY", "1GB")
+CLIENTS = sized((100_000, 1_000_000), (3_000,))
 
 
 def generate(clients: int, send_times: int = 4) -> Path:
@@ -103,7 +103,7 @@ def check_same(project: Project, before: str, theirs: str) -> None:
 
 def scale() -> None:
     rows = {}
-    for clients in (100_000, 1_000_000):
+    for clients in CLIENTS:
         folder = generate(clients)
         with fresh_project() as project:
             rows[f"{clients:,}"] = ours(project, folder)
@@ -115,16 +115,16 @@ def scale() -> None:
 
 def whole() -> None:
     with fresh_project() as project:
-        usage = measure(**project.process("run", **settings_for(generate(1_000_000))))
+        usage = measure(**project.process("run", **settings_for(generate(CLIENTS[-1]))))
     print_usage("From 50M events to the report", {"dbt run": usage})
 
 
 def featuretools() -> None:
-    python, rows = os.environ.get("UPLIFT_FEATURETOOLS", sys.executable), {}
-    for clients, send_times in [(100_000, 4), (10_000, 120)]:
+    rows = {}
+    for clients, send_times in sized([(100_000, 4), (10_000, 120)], [(3_000, 4)]):
         folder = generate(clients, send_times)
         with fresh_project() as project:
-            measured = ours(project, folder) | peer(python, "featuretools", folder)
+            measured = ours(project, folder) | peer(FEATURETOOLS, "featuretools", folder)
             rows[f"{clients:,} clients, {send_times} send times"] = measured
             check_same(project, "select 1", f"'{folder}/featuretools.parquet'")
     print_table("Against Featuretools", pd.DataFrame(rows).T)
@@ -132,7 +132,7 @@ def featuretools() -> None:
 
 def shop() -> None:
     rows = {}
-    for seed in (1, 2, 3):
+    for seed in sized((1, 2, 3), (1,)):
         with fresh_project() as project:
             rows[f"seed {seed}"] = earnings(project, demo_seed=seed)
     table = pd.DataFrame(rows).T

@@ -12,12 +12,13 @@ import pandas as pd
 
 from benchmarks.harness import fresh_project, print_table
 from benchmarks.peers import PYTHON
+from benchmarks.size import sized
 from dbt_uplift.planning.settings import DEMO
 from tests.exports import COLUMNS, Case
 from tests.postgres.server import postgres_server
 from tests.project import ROOT, Project
 
-CLIENTS = 200_000
+CLIENTS = sized(200_000, 3_000)
 
 
 def median(action: Callable[[], Any], repeat: int) -> float:

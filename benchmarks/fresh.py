@@ -9,10 +9,13 @@ from benchmarks import family, peers
 from benchmarks.accuracy import PRODUCT, product_estimate, rmse
 from benchmarks.harness import MONEY, ROLES, fresh_project, print_table
 from benchmarks.simulation import Scenario
+from benchmarks.size import sized
 
-SMALL_SEEDS, LARGE_SEEDS, RARE_SEEDS = range(1000, 1016), range(1016, 1024), range(1024, 1026)
-SIZES = (5_000, 250_000, 2_000_000)
-RELABELLINGS = 10
+SMALL_SEEDS = range(1000, sized(1016, 1001))
+LARGE_SEEDS, RARE_SEEDS = sized((range(1016, 1024), range(1024, 1026)), ([1016], [1024]))
+SMALL_SIZES = sized((10_000, 25_000), (1_000, 1_000))
+SIZES, RARE_ROWS = sized(((5_000, 250_000, 2_000_000), 85_000), ((2_000,), 20_000))
+RELABELLINGS = sized(10, 1)
 
 
 def main() -> None:
@@ -29,7 +32,7 @@ def against_peers() -> None:
 
 
 def small_campaign(seed: int) -> pd.DataFrame:
-    scenario = family.drawn(seed, (10_000, 25_000)[seed // 4 % 2])
+    scenario = family.drawn(seed, SMALL_SIZES[seed // 4 % 2])
     estimates = {PRODUCT: product_estimate(scenario, "outcome")}
     for group in (peers.DEFAULT + peers.TUNED, peers.FORESTS):
         estimates |= peers.estimates(group, scenario, "outcome")
@@ -63,12 +66,12 @@ def luck_of_the_ids() -> None:
     for seed in RARE_SEEDS:
         profits = Parallel(-1)(delayed(true_profit)(seed, i) for i in range(RELABELLINGS))
         table = pd.DataFrame(profits).agg(["min", "mean", "max", "std"]).T
-        print_table(f"True profit by relabelling of the ids: 85,000 rows at 1%, seed {seed}", table)
+        print_table(f"True profit by relabelling of the ids, at 1% conversion, seed {seed}", table)
 
 
 def true_profit(seed: int, relabelling: int) -> dict[str, float]:
     """An order earns 100, and sending costs what it earns on average, so the ranking is all."""
-    scenario = family.drawn(seed, 85_000, rate=0.01)
+    scenario = family.drawn(seed, RARE_ROWS, rate=0.01)
     ids = np.random.default_rng(relabelling).permutation(len(scenario.history))
     history = scenario.history.assign(id=ids, revenue=100.0 * scenario.history.outcome, cost=0.0)
     send_cost = max(100 * float(scenario.uplift.mean()), 0)

@@ -13,9 +13,10 @@ from typing import Any
 import pandas as pd
 
 from benchmarks.simulation import Scenario
+from benchmarks.size import sized
 from tests.project import ROOT, Project
 
-CACHE = ROOT / "target" / "benchmarks"
+CACHE = ROOT / "target" / sized("benchmarks", "tiny benchmarks")
 ROLES = {"treatment": "arm", "outcome": "outcome", "features": "all"}
 MONEY = {"revenue": "revenue", "cost": "cost"}
 

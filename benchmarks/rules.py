@@ -6,14 +6,14 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from benchmarks import peers
-from benchmarks.accuracy import SEEDS
+from benchmarks.accuracy import runs_of
 from benchmarks.harness import fresh_project, print_table, run_scenario
 from benchmarks.scenarios import PROFIT_SCENARIOS
 from benchmarks.simulation import Scenario
 
 
 def main() -> None:
-    runs = [(name, seed) for name in PROFIT_SCENARIOS for seed in SEEDS]
+    runs = runs_of(PROFIT_SCENARIOS)
     measured = Parallel(-1)(delayed(profits)(PROFIT_SCENARIOS[name](seed)) for name, seed in runs)
     table = pd.DataFrame(measured, [name for name, _ in runs]).groupby(level=0, sort=False).mean()
     table.loc["all"] = table.mean()

@@ -6,15 +6,16 @@ from pathlib import Path
 import duckdb
 
 from benchmarks import weekly_data
-from benchmarks.harness import CACHE, Usage, fresh_project, measure, print_usage
-from benchmarks.speed import SETTINGS
+from benchmarks.harness import CACHE, fresh_project, measure, print_usage
+from benchmarks.size import sized
+from benchmarks.speed import RETARGET, SETTINGS
 
 WIDE = "*, " + ", ".join(
-    f"(hash(client_id, {i}) % 10000 / 100)::float as noise_{i}" for i in range(290)
+    f"(hash(client_id, {i}) % 10000 / 100)::float as noise_{i}" for i in range(sized(290, 2))
 )
 SHOPS = "*, 's' || hash(client_id) % 100000 as shop"
 TEXT_IDS = "* replace (md5(client_id::varchar) as client_id)"
-TEN_OFFERS = "* replace (if(arm = 0, 0, 1 + hash(client_id) % 10) as arm)"
+TEN_OFFERS = f"* replace (if(arm = 0, 0, 1 + hash(client_id) % {sized(10, 2)}) as arm)"
 
 # The history's columns, the clients' columns, and the file type.
 SHAPES = {
@@ -25,19 +26,24 @@ SHAPES = {
     "CSV input": ("*", "*", "csv"),
     "text ids": (TEXT_IDS, TEXT_IDS, "parquet"),
 }
+THEN = {
+    "300 features": ("freeze them, with exploration", {"campaign": "spring", "explore": 0.05}),
+    "10 offers": ("give them a budget", {"budget": 5_000_000}),
+}
 BUDGET_FOR_10M = 37_000_000
 
 
 def main() -> None:
-    measured = {name: time_shape(name) for name in SHAPES}
-    measured["10 offers under a budget"] = time_shape("10 offers", budget=5_000_000)
+    measured = {}
+    for name in sized(list(SHAPES), list(THEN)):
+        settings = shape_files(name) | SETTINGS
+        with fresh_project() as project:
+            measured[name] = measure(**project.process("run", **settings))
+            if name in THEN:
+                step, more = THEN[name]
+                measured[f"then {step}"] = measure(**project.process(*RETARGET, **settings | more))
     print_usage("Shapes", measured)
     time_campaign()
-
-
-def time_shape(name: str, **settings: object) -> Usage:
-    with fresh_project() as project:
-        return measure(**project.process("run", **shape_files(name) | SETTINGS | settings))
 
 
 def shape_files(name: str) -> dict[str, Path]:
@@ -55,7 +61,6 @@ def shape_files(name: str) -> dict[str, Path]:
 
 def time_campaign() -> None:
     settings = SETTINGS | {"history": weekly_data.history(1), "clients": weekly_data.clients(20)}
-    retarget = ("run", "--select", "tag:uplift_targeting")
     with fresh_project() as project:
         measured = {
             "train and score under a budget": measure(
@@ -64,9 +69,9 @@ def time_campaign() -> None:
         }
         audience = project.value("select count(*) from uplift_audience")
         settings["budget"] = 5_000_000
-        measured["change the budget alone"] = measure(**project.process(*retarget, **settings))
+        measured["change the budget alone"] = measure(**project.process(*RETARGET, **settings))
         measured["freeze the campaign"] = measure(
-            **project.process(*retarget, campaign="spring", **settings)
+            **project.process(*RETARGET, campaign="spring", **settings)
         )
         print_usage(f"20M clients, with a first audience of {audience:,}", measured)
         print(f"\nThe top 1,000 on the published file take {time_top(project.output):.2f} s.")

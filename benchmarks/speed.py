@@ -10,6 +10,7 @@ from benchmarks.harness import MONEY, ROLES, Usage, fresh_project, measure, prin
 from tests.project import Project
 
 SETTINGS = ROLES | MONEY | {"id": "client_id"}
+RETARGET = ("run", "--select", "tag:uplift_targeting")
 
 
 def main() -> None:
@@ -22,6 +23,7 @@ def main() -> None:
         measured["dbt parse"] = measure(**project.process("parse"))
     with fresh_project() as project:
         measured["demo"] = measure(**project.process("run"))
+        measured["demo, another budget"] = measure(**project.process(*RETARGET, budget=5000))
 
     with fresh_project() as project:
         measured["weekly job"] = measure(
@@ -33,12 +35,11 @@ def main() -> None:
             **project.process("run", model="latest", clients=many)
         )
         measured["20M from a stored model, causalml"] = peer(project, many)
-        measured["50M from a stored model"] = measure(
-            **project.process("run", model="latest", clients=most)
-        )
 
     with fresh_project() as project:
         measured["10M history, 50M clients"] = measure(**project.process("run", **large))
+        measured["10M history, 5M clients, causalml"] = peer(project, clients, large["history"])
+        print_table("RMSE with a history of 10M rows", weekly_errors(project))
         measured["dbt test on that warehouse"] = measure(**project.process("test", **large))
 
     print_usage("Whole processes", measured)
@@ -47,6 +48,7 @@ def main() -> None:
         ("20M from a stored model, causalml", "20M from a stored model"),
         ("10M history, 50M clients", "weekly job"),
         ("demo", "dbt parse"),
+        ("demo, another budget", "dbt parse"),
     ]
     ratios = {
         f"{one} / {other}": measured[one].seconds / measured[other].seconds for one, other in pairs
@@ -69,7 +71,8 @@ def weekly_errors(project: Project) -> pd.DataFrame:
     truth, errors = weekly_data.million_clients(0), {}
     sources = {"dbt-uplift": "uplift_scores", "causalml": f"'{project.folder}/peer_scores.parquet'"}
     for name, source in sources.items():
-        scores = project.frame(f"from {source} where client_id < 1000000 order by client_id")
+        first = f"client_id < {weekly_data.MILLION}"
+        scores = project.frame(f"from {source} where {first} order by client_id")
         errors[name] = {
             column: np.sqrt(np.mean((scores[column] - getattr(truth, column)[:, 0]) ** 2))
             for column in ("uplift", "profit_uplift")

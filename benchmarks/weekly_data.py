@@ -12,8 +12,9 @@ import pyarrow.parquet as pq
 from benchmarks.demo import demo
 from benchmarks.harness import CACHE
 from benchmarks.simulation import Scenario
+from benchmarks.size import sized
 
-MILLION = 1_000_000
+MILLION = sized(1_000_000, 2_000)
 
 
 def history(millions: int) -> Path:

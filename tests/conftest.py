@@ -1,11 +1,18 @@
-import os
 import shutil
 
 import pytest
 
-from tests.project import ROOT, Project
+from benchmarks.scenarios import PUBLIC_DATA
+from tests.project import Project
 
-PUBLIC_DATA = ROOT / os.environ.get("UPLIFT_PUBLIC_DATA", "../shared/data")
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """Where the public data is present, a test of it that skips has failed."""
+    report = yield
+    if report.skipped and "public_data" in item.fixturenames and PUBLIC_DATA.is_dir():
+        report.outcome = "failed"
+    return report
 
 
 @pytest.fixture

@@ -13,6 +13,7 @@ class Host(Project):
         (self.folder / "dbt_packages").mkdir()
         (self.folder / "dbt_packages/uplift").symlink_to(self.folder / "vendor/uplift")
         self.environment |= dict.fromkeys(["DBT_PROJECT_DIR", "DBT_PROFILES_DIR"], str(folder))
+        self.environment |= {"DBT_LOG_LEVEL_FILE": "debug", "DBT_WRITE_JSON": "true"}
         self.configure()
 
     def configure(self, **config):

@@ -11,9 +11,26 @@ from unittest.mock import patch
 import duckdb
 from dbt.adapters.duckdb import DuckDBConnectionManager
 from dbt.cli.main import dbtRunner
+from dbt_common.clients.jinja import MacroFuzzEnvironment
+from dbt_common.tests import enable_test_caching
 
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
+
+# Runs in this process share what dbt makes of a file's text, and write no log or manifest.
+QUICK = {"DBT_LOG_LEVEL_FILE": "none", "DBT_WRITE_JSON": "false"}
+COMPILED = {}
+
+
+def compile_once(environment, source, *arguments, compile=MacroFuzzEnvironment.compile):
+    key = type(environment), source, *arguments
+    if key not in COMPILED:
+        COMPILED[key] = compile(environment, source, *arguments)
+    return COMPILED[key]
+
+
+enable_test_caching()
+MacroFuzzEnvironment.compile = compile_once
 
 
 class RunFailed(Exception):
@@ -38,7 +55,10 @@ class Project:
 
     def dbt(self, *arguments, **settings):
         """Runs in this process, which saves dbt's start, and returns what it printed."""
-        with patch.dict(os.environ, self.environment), redirect_stdout(StringIO()) as printed:
+        with (
+            patch.dict(os.environ, QUICK | self.environment),
+            redirect_stdout(StringIO()) as printed,
+        ):
             result = dbtRunner().invoke([*arguments, "--vars", as_vars(settings)])
         DuckDBConnectionManager.close_all_connections()
         if not result.success:

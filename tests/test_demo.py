@@ -61,7 +61,7 @@ def test_a_strict_rebuild_passes_its_tests_and_changes_nothing(demo, demo_copy):
 
 
 def test_every_public_column_is_documented(demo_copy):
-    demo_copy.dbt("docs", "generate")
+    demo_copy.dbt("docs", "generate", "--write-json")
     manifest = json.loads((demo_copy.folder / "target/manifest.json").read_text())
     manual = (ROOT / "docs/tables.md").read_text()
     public = [node for node in manifest["nodes"].values() if node.get("access") == "public"]

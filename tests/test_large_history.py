@@ -1,5 +1,6 @@
 """A history of more rows than the learners' sample."""
 
+import duckdb
 import numpy as np
 import pytest
 
@@ -26,3 +27,22 @@ def test_every_row_is_learned_from_in_whatever_order(project, tmp_path_factory):
     weights = project.frame("from uplift_blend").set_index("candidate").weight
     assert weights.filter(["network", "streamed_glm"]).sum() > 0.5
     assert weights.sum() == pytest.approx(1)
+
+
+def test_vast_evidence_is_ranked_on_a_sample_that_gives_the_same_qini(demo_copy):
+    board = "select qini from uplift_leaderboard order by target, learner"
+    whole = demo_copy.frame(board).qini
+    with duckdb.connect(demo_copy.warehouse) as warehouse:
+        warehouse.execute(
+            "insert into uplift_evidence select evidence.*"
+            " replace (cast(hash(row_key, copy) >> 1 as bigint) as row_key)"
+            " from uplift_evidence as evidence, range(19) as copies (copy)"
+        )
+    demo_copy.dbt("run", "--select", "uplift_ranked", "uplift_leaderboard")
+    rows = demo_copy.value("select count(*) from uplift_evidence where target = 'outcome'")
+    ranked = demo_copy.row(
+        "select count(*) as size, sum(weight) as weight from uplift_ranked"
+        " where is_chosen and target = 'outcome'"
+    )
+    assert ranked["size"] < 0.9 * rows and ranked["weight"] == pytest.approx(rows, rel=0.02)
+    assert demo_copy.frame(board).qini.tolist() == pytest.approx(whole, rel=0.03)

@@ -87,3 +87,27 @@ def test_a_campaign_in_both_the_history_and_the_results_is_refused(frozen, later
 
     same_people = campaign(6000, seed=1).assign(id=CLIENTS.id, month="2")
     later.run(**settings | {"history": later.save(pd.concat([past, same_people]))})
+
+
+def test_a_vast_campaign_is_learned_from_a_weighted_sample_and_read_out_whole(
+    frozen, later, monkeypatch
+):
+    monkeypatch.setattr("dbt_uplift.steps.brief.MOST_FROZEN_CELLS", 3000)
+    later.retarget(campaign="vast", holdout=0.2, explore=0.2, max_clients=3000, **frozen.settings)
+    where = "where campaign = 'vast' order by client_id::int"
+    roles = later.frame(
+        f"select *, features is not null as is_kept from uplift_assignments {where}"
+    )
+    kept = roles.groupby("role").is_kept.mean()
+    assert kept.holdout == kept.explore == 1
+    assert kept[["target", "none"]].tolist() == pytest.approx([0.25, 0.25], abs=0.03)
+
+    results = respond(CLIENTS, roles.is_sent, seed=3).assign(campaign="vast")
+    later.run(**given(frozen, later, results))
+    learned = later.frame(
+        "select sum(row_weight) as weight, count(*) as size from uplift_history"
+        " where is_from_results group by arm order by arm"
+    )
+    assert learned["size"].sum() == roles.is_kept.sum()
+    assert learned.weight.tolist() == pytest.approx(roles.groupby("is_sent").size(), rel=0.08)
+    assert later.value("select count(*) from uplift_campaign_results") == len(CLIENTS)

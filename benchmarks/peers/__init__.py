@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import shutil
 import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,7 +17,7 @@ PYTHON = os.environ.get("UPLIFT_PEER_PYTHON", ROOT / ".venv" / "peers" / "bin" /
 
 DEFAULT = [*(f"causalml_{name}" for name in "stxr"), "econml_forest", "econml_linear"]
 TUNED = [f"causalml_{name}_tuned" for name in "stxr"]
-FORESTS = ["bcf", "grf"]  # for one offer only
+FORESTS = ["bcf", "grf"] if shutil.which("Rscript") else ["bcf"]  # for one offer only
 
 
 @Memory(ROOT / "target" / "benchmarks", verbose=0).cache  # they are deterministic, and slow

@@ -52,8 +52,8 @@
 
 
 {# The features of `clients`, by the user's own names, with the cluster if there is one. #}
-{% macro features_as_json(plan) %}
-    {% set fields = {'uplift_cluster': 'clients.unit_id'} if plan.clients.has_clusters else {} %}
+{% macro features_as_json(plan, also={}) %}
+    {% set fields = {'uplift_cluster': 'clients.unit_id'} if plan.clients.has_clusters else dict(also) %}
     {% for feature in plan.recipe.features %}{% do fields.update({feature.name | lower: 'clients.' ~ feature.column}) %}{% endfor %}
     {% do return(uplift.json_object(fields)) %}
 {% endmacro %}

@@ -46,4 +46,4 @@
 {% endmacro %}
 
 
-{% macro package_version() %}{% do return('0.1.0') %}{% endmacro %}
+{% macro package_version() %}{% do return('0.2.0') %}{% endmacro %}

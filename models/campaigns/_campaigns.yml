@@ -18,6 +18,7 @@ models:
       - name: client_id
         data_type: string
         description: The client's id, as text.
+        config: {meta: {is_bulky: true}}
       - name: offer
         data_type: string
         description: The offer to send, or in the holdout, the one withheld. NULL otherwise, and in a first test's control.
@@ -56,7 +57,7 @@ models:
         description: When the campaign was frozen.
       - name: features
         data_type: string
-        description: The client's features when it was frozen, as JSON, for the next training. NULL with a propensity of 0.
+        description: The client's features when it was frozen, as JSON, for the next training. NULL with a propensity of 0, or outside the sample of a vast list.
         # DuckDB's own compression is slower and over twice the size.
         config: {meta: {unpublished: true, is_bulky: true}}
       - name: sent_at

@@ -9,6 +9,9 @@
 {% set needs_clusters = caps.global_holdout and plan.clients.has_clusters %}
 {% set holdout_draw = 'clusters.holdout_draw' if plan.clients.has_clusters else uplift.draw('clients.unit_id', salt) %}
 {% set chosen = '(select * from %s where client_id in (select client_id from %s))' % (ref('uplift_clients'), audience) %}
+{% set with_chance = caps.counts.reached if caps.explore else '(select count(*) from %s)' % audience %}
+{% set kept_share = 'least(1e0, %s / greatest(%s, 1))' % (uplift.number(caps.most_frozen or 0), with_chance) %}
+{% set is_in_small_arm = 'if(audience.client_id is null, clients.is_drawn, %s < %s)' % (holdout_draw, holdout) if not caps.is_first_test else 'false' %}
 
 {% call uplift.with_stored_rows(has_new_rows=caps.freezes) %}
     with roles as (
@@ -35,8 +38,17 @@
                 as propensities,
             -- A client who had no chance of an offer is never trained on, but the programme's read-out needs its cluster.
             case
-                when audience.client_id is not null or {{ any_chance }} > 0 then {{ uplift.features_as_json(plan) }}
-                else {{ uplift.json_object({'uplift_cluster': 'clients.unit_id'}) if needs_clusters else 'null' }}
+                when audience.client_id is null and {{ any_chance }} = 0
+                    then {{ uplift.json_object({'uplift_cluster': 'clients.unit_id'}) if needs_clusters else 'null' }}
+                {% if caps.most_frozen %}
+                    -- On a vast list, a weighted sample stands for the large arms.
+                    when {{ kept_share }} < 1 and not {{ is_in_small_arm }} then if(
+                        {{ uplift.draw('clients.client_id', 'features:' ~ caps.campaign) }} < {{ kept_share }},
+                        {{ uplift.features_as_json(plan, {'uplift_weight': '1 / ' ~ kept_share}) }},
+                        null
+                    )
+                {% endif %}
+                else {{ uplift.features_as_json(plan) }}
             end as features
         from {{ ref('uplift_trials') }} as clients
         left join {{ audience }} as audience on clients.client_id = audience.client_id

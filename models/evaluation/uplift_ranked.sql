@@ -19,6 +19,27 @@ rankings as (
     where rankers.learner <> 'ipc' or targets.target = 'profit' or rankers.position = 1
 ),
 
+-- Of vast evidence, a weighted sample stands for the large arms. The small ones decide the intervals.
+shares as (
+    select
+        offer,
+        target,
+        treated - control as side,
+        least(1e0, {{ 500000 // (uplift.plan().recipe.offers | length or 1) }} / count(*)) as share
+    from {{ ref('uplift_dr_scores') }}
+    group by offer, target, treated - control
+),
+
+heldout as (
+    select
+        evidence.*,
+        evidence.row_weight / shares.share as weight
+    from {{ ref('uplift_dr_scores') }} as evidence
+    inner join shares
+        on evidence.offer = shares.offer and evidence.target = shares.target and evidence.treated - evidence.control = shares.side
+    where {{ uplift.quick_draw('evidence.row_key') }} <= shares.share
+),
+
 -- The sort is the costly step, so one number stands in for all the text.
 scored as (
     select
@@ -26,7 +47,7 @@ scored as (
         heldout.fold,
         heldout.row_key,
         heldout.unit_key,
-        heldout.row_weight as weight,
+        heldout.weight,
         heldout.treated,
         heldout.control,
         heldout.g,
@@ -35,7 +56,7 @@ scored as (
             when rankings.learner = 'oracle' then heldout.truth
             else {{ uplift.element('heldout.scores', 'rankings.position') }} - if(rankings.is_learner, heldout.send_cost, 0)
         end as score
-    from {{ ref('uplift_dr_scores') }} as heldout
+    from heldout
     inner join rankings on heldout.offer = rankings.offer and heldout.target = rankings.target
     where
         heldout.supported

@@ -69,7 +69,7 @@ with past as (
             results.client_id,
             results.client_id as client_text,
             {{ 'results.unit_id' if recipe.cluster else 'results.client_id' }} as unit_id,
-            1e0 as row_weight,
+            coalesce(cast({{ uplift.json_field('results.features', 'uplift_weight') }} as double), 1e0) as row_weight,
             results.campaign as period_label,
             results.frozen_at as period_order,
             true as is_from_results,
@@ -90,7 +90,7 @@ with past as (
         {% endif %}
         -- `uplift_result_checks` refuses the incomplete rows.
         where
-            results.is_learned and results.propensity > 0
+            results.is_learned and results.propensity > 0 and results.features is not null
             and results.outcome + results.revenue + results.cost + results.harm_cost + results.arm is not null
     ),
 {% endif %}

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
-from scipy.special import softmax
+from scipy.special import expit, softmax
 
 from dbt_uplift.learning.propensity import fit_propensity
-from tests.learning.campaigns import rmse, rows_of, sample_of
+from dbt_uplift.learning.training import train
+from tests.learning.campaigns import campaign_of, rmse, rows_of, sample_of
 
 N = 12_000
 
@@ -48,3 +49,15 @@ def test_a_rows_own_arm_never_reaches_its_propensity(rng):
     after = fit_propensity(sample_of(x, sample.arm ^ changed)).cross_fitted(*rows_of(sample))
     assert np.array_equal(before[changed], after[changed])
     assert not np.array_equal(before, after)
+
+
+def test_a_logged_propensity_keeps_auto_right_though_no_feature_holds_what_drove_it():
+    rng = np.random.default_rng(0)
+    x, hidden = rng.normal(size=(8000, 4)), rng.normal(size=8000)
+    chance = expit(hidden).clip(0.05, 0.95)
+    sample = sample_of(x, rng.random(8000) < chance)
+    bought = rng.random(8000) < expit(-1.5 + 0.5 * x[:, 0] + hidden)
+    campaign = campaign_of(sample, 1.0 * bought, np.column_stack([1 - chance, chance]))
+    training = train(campaign, fit_propensity(sample).model, "auto", ["t"], lambda _: None)
+    assert np.abs(training.model.score(sample.features).uplift).mean() < 0.02
+    assert training.heldout(sample.features)["t"].uplift.mean() > 0.1

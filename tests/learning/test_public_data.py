@@ -7,9 +7,7 @@ import pytest
 from benchmarks.scenarios import PUBLIC_DATA
 from tests.learning.campaigns import doubly_robust, fit, rmse, rows_of, sample_of
 
-pytestmark = pytest.mark.skipif(
-    not PUBLIC_DATA.is_dir(), reason="No public data: set UPLIFT_PUBLIC_DATA to its folder"
-)
+pytestmark = pytest.mark.usefixtures("public_data")
 
 
 def read(name, *not_features):

@@ -12,7 +12,7 @@ from scipy.special import expit, logit
 
 BINS = 8
 MOST_COLUMNS = 400
-SHUFFLES = 8
+QUANTILES = (np.arange(16) + 0.5) / 16
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class Design:
 
         shares = {}
         for feature, part in self.own_parts(scores).items():
-            others = (np.roll(part, shift + 1, axis=0) for shift in range(SHUFFLES))
+            others = np.quantile(part, QUANTILES, axis=0)
             without = np.mean([expit(scores - part + other) for other in others], axis=0)
             shares[feature] = (mean_square(expit(scores)) / mean_square(without) - 1).clip(0, 0.99)
         return shares

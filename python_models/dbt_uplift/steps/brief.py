@@ -24,6 +24,7 @@ from dbt_uplift.targeting.offers import live_offers
 from dbt_uplift.warehouse import Warehouse
 
 HOLDOUT = 0.1
+MOST_FROZEN_CELLS = 150_000_000  # clients times features
 
 
 def brief(engine: Engine, given: Relation, plan_row: Relation, finished: Relation) -> Any:
@@ -106,6 +107,7 @@ def _terms(
         "is_eligible_by_offer": by_offer,
         "has_rules": has_rules,
         "draws": draws,
+        "most_frozen": _most_frozen(plan),
         "has_same_clients": has_same_clients,
         "is_explained": settings.explain and _is_explained(engine, project, settings.explain),
         "global_holdout": settings.global_holdout,
@@ -116,6 +118,13 @@ def _terms(
         "wanted_effect": settings.wanted_effect
         or min(settings.base_rate, 1 - settings.base_rate) / 5,
     }
+
+
+def _most_frozen(plan: dict[str, Any]) -> int:
+    """How many clients' features a campaign keeps, or 0 for all: they may identify the client."""
+    if plan["clients"]["has_clusters"] or plan["clients"]["is_numbered"]:
+        return 0
+    return MOST_FROZEN_CELLS // max(len(plan["recipe"]["features"]), 1)
 
 
 def _recent_campaigns(registry: Registry, settings: Settings, sent_at: str | None) -> list[str]:

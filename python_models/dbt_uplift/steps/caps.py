@@ -50,6 +50,7 @@ def caps(engine: Engine, given: Relation, brief_row: Relation, proof_row: Relati
             "is_held_back": is_held_back,
             "clients_to_settle": proof.clients_to_settle(brief["confidence"]),
             "counts": counts,
+            "most_frozen": brief["most_frozen"] if counts["reached"] > brief["most_frozen"] else 0,
             "limits": by_cap,
             "explore_rates": exploration.rates,
         }

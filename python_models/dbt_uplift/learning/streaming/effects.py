@@ -20,6 +20,7 @@ from dbt_uplift.learning.study import Study
 
 MAX_SHARE = 0.9  # so that no scale is near 0
 MIN_ROWS = 10_000  # of an offer and the control. With fewer, the sample holds what there is to know
+MIN_NETWORK_ROWS = 40_000  # effective ones, for the average offer
 
 
 class Effects:
@@ -48,10 +49,9 @@ class Effects:
     def fit(self) -> dict[str, Formula]:
         if not self._features:
             return {}
-        learners: dict[str, Callable[[Spool], Formula]] = {
-            "streamed_glm": glm.fit,
-            "network": partial(network.fit, baseline=self._baseline),
-        }
+        learners: dict[str, Callable[[Spool], Formula]] = {"streamed_glm": glm.fit}
+        if np.mean([spool.effective_size for spool in self._spools]) >= MIN_NETWORK_ROWS:
+            learners["network"] = partial(network.fit, baseline=self._baseline)
 
         def fit_offer(name: str, offer: int) -> Formula:
             spool = self._spools[offer]

@@ -30,6 +30,7 @@ class Spool:
         self._parts: list[int] = []  # how many appends make each chunk
         self._room = 0
         self._moments = np.zeros(3)
+        self._squared_weight = 0.0
 
     def append(self, *columns: np.ndarray) -> None:
         part = Chunk(*columns)
@@ -44,6 +45,12 @@ class Spool:
         self._room -= len(part.response)
         self.size += len(part.response)
         self._moments += [part.weight @ part.response**power for power in range(3)]
+        self._squared_weight += part.weight @ part.weight
+
+    @property
+    def effective_size(self) -> float:
+        """How many rows of equal weight would say as much."""
+        return self._moments[0] ** 2 / (self._squared_weight or 1)
 
     def __len__(self) -> int:
         return len(self._parts)
