@@ -10,6 +10,7 @@ from tests.invariants import assert_sound
 from tests.project import ROOT
 
 FORMAT_1 = ROOT / "tests/fixtures/format_1"
+FORMAT_2 = ROOT / "tests/fixtures/format_2"
 
 
 def test_a_stored_model_reproduces_its_scores_with_no_history(demo, demo_copy):
@@ -103,4 +104,18 @@ def test_a_model_and_a_campaign_in_format_1_still_open(project):
         "select sum(row_count) from uplift_support"
     )
     assert project.value("select typeof(trained_at) from uplift_models").endswith("TIME ZONE")
+    assert_sound(project)
+
+
+def test_a_model_and_a_campaign_in_format_2_still_open(project):
+    with duckdb.connect(project.warehouse) as warehouse:
+        warehouse.execute(f"import database '{FORMAT_2}'")
+    frozen = project.frame("from uplift_assignments order by all")
+
+    project.run(model="latest", clients=FORMAT_2 / "clients.csv", results=FORMAT_2 / "clients.csv")
+
+    expected = pd.read_csv(FORMAT_2 / "scores.csv")
+    assert_frame_equal(project.scores()[expected.columns], expected, check_dtype=False, rtol=1e-6)
+    assert_frame_equal(project.frame("from uplift_assignments order by all"), frozen)
+    assert project.value("select count(distinct target) from uplift_readout") == 3
     assert_sound(project)

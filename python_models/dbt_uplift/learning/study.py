@@ -37,6 +37,10 @@ class Study:
     def offers(self) -> range:
         return range(1, self.campaign.n_arms)
 
+    @property
+    def targets(self) -> list[Target]:
+        return ["outcome"] if self.campaign.revenue is None else ["outcome", "profit"]
+
     def link(self, target: Target) -> Link:
         return LOGIT if target == "outcome" and self.campaign.is_conversion else IDENTITY
 

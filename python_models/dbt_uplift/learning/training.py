@@ -51,8 +51,7 @@ def train(
     pilot, final = pilots[0], Study(_thin(campaign, FINAL_ROWS), propensity_model.formula, pilots)
     names = list(dict.fromkeys([learner, *baselines]))
     log(f"Fitting {', '.join(names)} on {len(pilot.rows):,} training rows")
-
-    targets: list[Target] = ["outcome"] if campaign.revenue is None else ["outcome", "profit"]
+    targets = final.targets
 
     def fit(study: Study, name: str) -> Model:
         effects = {target: LEARNERS[name](study, target) for target in targets}
@@ -69,8 +68,7 @@ def train(
         return model, {target: refined[target].weights for target in targets}
 
     if history is not None:  # the longest job needs these, and the rest can run beside it
-        needed = [partial(auto.weights, target="outcome"), nuisance.expected_outcome]
-        in_parallel(lambda job: job(final), needed)
+        in_parallel(lambda fit: fit(final, "outcome"), [auto.weights, nuisance.expected])
     # The refit comes to need these nuisances. Asked for now, they need not wait for the blend.
     jobs: list[Callable[[], Any]] = [fit_final, partial(_nuisances, final)]
     jobs += [partial(fit, study, name) for name in names for study in pilots]

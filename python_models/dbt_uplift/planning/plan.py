@@ -119,7 +119,7 @@ def make_plan(engine: Engine, project: Project, warehouse: Warehouse, built: Bui
     to_score = clients_query(engine, clients, recipe, settings, clock)
     results = results_query(context, parts, built, recipe) if parts else None
     refuse_any(problems)
-    # The brief needs these, but a refusal should come before any score changes.
+    # The brief needs these. Asked for now, they are refused before the training.
     live_offers(recipe.offers, settings)
     find_groups(engine, to_score, settings)
 

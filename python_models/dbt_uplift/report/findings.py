@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from dbt_uplift.engine import fetch
 from dbt_uplift.outputs.run import Run
+from dbt_uplift.report import queries
 from dbt_uplift.report.rows import Row, Rows, first, grouped, ordered, read, total, where
 
 CHARTED_OFFERS = 3
@@ -38,11 +38,11 @@ class Findings:
     pending: list[str]  # campaigns
     backdated: Rows
     caps: Rows
-    harms: Rows  # what the audience is expected to add to each
+    harms: Rows
     rules: Rows
     sensitivity: Rows
-    frozen: Rows  # the campaign's clients who are sent each offer, and withheld from it
-    options: Rows  # for how many sampled clients each offer is comparable, worthwhile and best
+    frozen: Rows
+    options: Rows
     flags: set[str]  # the features that are only 0 or 1
 
     @classmethod
@@ -77,14 +77,14 @@ class Findings:
             passed_checks=where(checks, status="pass"),
             warnings=where(checks, status="warn"),
             readout=where(readout, status="final"),
-            backdated=_backdated(run) if run.pending else [],
+            backdated=queries.backdated(run) if run.pending else [],
             caps=read(run, "cap_use", "-price", "cap", "subject"),
-            harms=_harms(run) if run.harms else [],
+            harms=queries.harms(run) if run.harms else [],
             pending=sorted({row["campaign"] for row in where(readout, status="pending")}),
             rules=read(run, "rules", "rule"),
             sensitivity=read(run, "sensitivity", "offer"),
-            frozen=[] if run.campaign is None else _frozen(run, run.campaign),
-            options=_options(run) if is_any_unsent else [],
+            frozen=[] if run.campaign is None else queries.frozen(run, run.campaign),
+            options=queries.options(run) if is_any_unsent else [],
             flags=_flags(profile),
         )
 
@@ -183,53 +183,6 @@ class Findings:
         if not row or not self.eligible_clients or any(row[n] is None for n in names.values()):
             return None
         return {key: row[name] * self.eligible_clients for key, name in names.items()}
-
-
-def _backdated(run: Run) -> Rows:
-    """Campaigns whose window had begun well before they were frozen."""
-    days = run.engine.dialect.epoch_days.format
-    return fetch(
-        run.engine,
-        f"""select campaign, {days("min(assigned_at)")} - {days("min(sent_at)")} as days
-        from {run.project.relation("uplift_assignments")}
-        where window_days is not null and sent_at < assigned_at - interval 2 day
-        group by campaign order by campaign""",
-    )
-
-
-def _frozen(run: Run, campaign: str) -> Rows:
-    return fetch(
-        run.engine,
-        f"""select offer, count(if(is_sent, 1, null)) as sent_clients,
-            count(if(role = 'holdout', 1, null)) as holdout_clients
-        from {run.project.relation("uplift_assignments")}
-        where campaign = {run.engine.dialect.literal(campaign)} and (is_sent or role = 'holdout')
-        group by offer order by sent_clients desc, offer""",
-    )
-
-
-def _options(run: Run) -> Rows:
-    return fetch(
-        run.engine,
-        f"""select offer, count(*) as comparable, count(if(gain > 0, 1, null)) as worthwhile,
-            count(if(gain = most, 1, null)) as best
-        from (
-            select offer, gain, max(gain) over (partition by client_id) as most
-            from {run.project.relation("uplift_sample_options")} where eligible and supported
-        ) as comparable_options
-        group by offer""",
-    )
-
-
-def _harms(run: Run) -> Rows:
-    return fetch(
-        run.engine,
-        f"""select harms.harm, sum(harms.effect) as effect, sum(harms.cost) as cost
-        from {run.project.relation("uplift_harm_scores")} as harms
-        inner join {run.project.relation("uplift_audience")} as audience
-            on harms.client_id = audience.client_id and harms.offer = audience.offer
-        group by harms.harm order by harms.harm""",
-    )
 
 
 def _flags(profile: Rows) -> set[str]:

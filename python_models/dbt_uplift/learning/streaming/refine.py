@@ -35,8 +35,7 @@ def refine(study: Study, history: Iterable[Campaign]) -> dict[Target, Refined]:
     """The history comes in chunks, in random order."""
     judging: list[Campaign] = []
     room = min(MAX_JUDGE_ROWS, MAX_JUDGE_CELLS // (1 + study.campaign.features.shape[1]))
-    targets = ["outcome"] if study.campaign.revenue is None else ["outcome", "profit"]
-    of_sample: list[Callable[[], Any]] = [partial(auto.fit, study, target) for target in targets]
+    of_sample: list[Callable[[], Any]] = [partial(auto.fit, study, t) for t in study.targets]
     with TemporaryDirectory() as folder:
         effects = Effects(study, Path(folder))
         for chunk in history:
