@@ -1,7 +1,7 @@
 name: uplift
 version: "0.2.0"
 profile: uplift
-require-dbt-version: [">=1.11.0", "<1.12.0"]
+require-dbt-version: [">=1.12.0", "<1.13.0"]
 
 model-paths: [models, python_models]
 clean-targets: [target, logs]

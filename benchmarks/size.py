@@ -1,12 +1,9 @@
 """With UPLIFT_TINY set, a benchmark shows only that it still runs. Its figures mean nothing."""
 
 import os
-from typing import TypeVar
-
-T = TypeVar("T")
 
 IS_TINY = bool(os.environ.get("UPLIFT_TINY"))
 
 
-def sized(full: T, tiny: T) -> T:
+def sized[T](full: T, tiny: T) -> T:
     return tiny if IS_TINY else full

@@ -73,7 +73,8 @@ def every_candidate():
         for module in ("learners.auto", "nuisance", "streaming.refine"):
             patches.enter_context(patch(f"dbt_uplift.learning.{module}.blend", evenly))
         patches.enter_context(patch("dbt_uplift.steps.fit.train", streaming))
-        patches.enter_context(patch("dbt_uplift.learning.streaming.effects.MIN_ROWS", 2000))
+        limits = {"MIN_ROWS": 2000, "MIN_NETWORK_ROWS": 0}
+        patches.enter_context(patch.multiple("dbt_uplift.learning.streaming.effects", **limits))
         yield
 
 

@@ -26,7 +26,8 @@ def test_a_frozen_campaign_is_scored_budgeted_read_out_and_trained_on(project, t
     train, budget, rescore, freeze, read_out = (block for kind, block in blocks if kind == "sh")
 
     def as_released(command):
-        shell(f"export PYTHONPATH={release}/python_models TZ=Asia/Tokyo; {command}", folder)
+        older = f"PYTHONPATH={release}/python_models DBT_VERSION_CHECK=false"  # it was for dbt 1.11
+        shell(f"export {older} TZ=Asia/Tokyo; {command}", folder)
 
     as_released("dbt-uplift init . && dbt deps")
     config = folder / "dbt_project.yml"

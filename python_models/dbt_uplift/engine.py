@@ -3,9 +3,8 @@
 import gc
 import os
 import time
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from typing import Any, Protocol
 
@@ -161,13 +160,8 @@ def _in_parallel(
 ) -> Iterator[pa.RecordBatch]:
     """Keep every core busy, yet read only as far ahead as that takes."""
     workers = min(os.cpu_count() or 1, 8)
-    pending: deque[Future[pa.RecordBatch]] = deque()
     with threadpool_limits(1), ThreadPoolExecutor(workers) as pool:
-        for batch in batches:
-            pending.append(pool.submit(transform, batch))
-            if len(pending) > workers:
-                yield pending.popleft().result()
-        yield from (future.result() for future in pending)
+        yield from pool.map(transform, batches, buffersize=workers)
 
 
 def _with_progress(batches: Iterable[pa.RecordBatch], activity: str) -> Iterator[pa.RecordBatch]:

@@ -16,7 +16,7 @@ class Warehouse:
     is_in_memory: bool = False
 
     @classmethod
-    def of(cls, engine: Engine, project: Project) -> "Warehouse":
+    def of(cls, engine: Engine, project: Project) -> Warehouse:
         name = ".".join(filter(None, [project.target, project.database]))
         if not isinstance(engine, DuckDB):
             return cls(name, project.schema)

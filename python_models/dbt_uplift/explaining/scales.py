@@ -26,7 +26,7 @@ class Ranges:
     is_flag: bool
 
     @classmethod
-    def of(cls, feature: Feature, values: np.ndarray) -> "Ranges":
+    def of(cls, feature: Feature, values: np.ndarray) -> Ranges:
         known = values[~np.isnan(values)].astype(np.float64)
         marks = np.unique(np.quantile(known, QUANTILES, method="nearest") if len(known) else known)
         roundest = _roundest_day if feature.kind == "date" else _roundest

@@ -16,8 +16,8 @@ ROOTS_TRIED = 10
 
 class Split(NamedTuple):
     test: int
-    yes: "Node"
-    no: "Node"
+    yes: Node
+    no: Node
 
 
 Node = Split | int  # a leaf is its action: 0 sends nothing, and offers count from 1
@@ -101,7 +101,7 @@ class Search:
         stumps = [Split(test, *actions) for actions in ((offer, 0), (0, offer)) for test in tests]
         return stumps, np.vstack([passing, self.values[:, offer].sum(0) - passing])
 
-    def _sides(self, test: int) -> list["Search"]:
+    def _sides(self, test: int) -> list[Search]:
         passes = self.passes[:, test] > 0
         return [Search(self.passes[r], self.values[r], self.worth) for r in (passes, ~passes)]
 

@@ -29,7 +29,7 @@ def write_typed(
     connection.execute(f"create or replace view cells as {_cells(table)}")
     try:
         write(f"(from cells limit {max(1000, SAMPLE_CELLS // len(table.header))})")
-    except (ConversionException, InvalidInputException, UnreadableFile):
+    except ConversionException, InvalidInputException, UnreadableFile:
         write("cells")
 
 

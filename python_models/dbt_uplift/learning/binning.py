@@ -117,7 +117,7 @@ def _describe(
                 sides = [(line - line[knot]).clip(0) * known, (line[knot] - line).clip(0) * known]
                 add("bend", knot in bends, *sides[:: 1 if below[knot] > 0.5 else -1])
             steps = codes_at(STEPS)
-            for knot in code[1:-1]:
+            for knot in code[1:-1].tolist():
                 add("step", knot in steps, code > knot, known & (code <= knot))
         if counts[MISSING]:
             add("line", True, ~known, known)

@@ -48,7 +48,7 @@ class Batch:
     A formula's values are let go after their last use, so that the next ones reuse warm memory.
     """
 
-    def __init__(self, features: np.ndarray, period: np.ndarray, uses: Counter["Formula"]) -> None:
+    def __init__(self, features: np.ndarray, period: np.ndarray, uses: Counter[Formula]) -> None:
         self.size = len(features)
         self._features = features
         self._period = period
@@ -57,7 +57,7 @@ class Batch:
         self._values: dict[Formula, np.ndarray] = {}
 
     @classmethod
-    def of_codes(cls, codes: dict[Column, np.ndarray], size: int) -> "Batch":
+    def of_codes(cls, codes: dict[Column, np.ndarray], size: int) -> Batch:
         """Clients who are binned already."""
         batch = cls(np.empty((size, 0)), np.empty(size), Counter())
         batch._codes = codes
@@ -69,7 +69,7 @@ class Batch:
             self._codes[column] = column.encode(values)
         return self._codes[column]
 
-    def value(self, formula: "Formula") -> np.ndarray:
+    def value(self, formula: Formula) -> np.ndarray:
         if formula not in self._values:
             self._values[formula] = formula.evaluate(self)
         self._uses_left[formula] -= 1
@@ -80,32 +80,32 @@ class Formula:
     def evaluate(self, batch: Batch) -> np.ndarray:
         raise NotImplementedError
 
-    def apply(self, operator: str, *others: "Formula | float") -> "Formula":
+    def apply(self, operator: str, *others: Formula | float) -> Formula:
         operands = (o if isinstance(o, Formula) else Constant((float(o),)) for o in others)
         return Operation(operator, (self, *operands))
 
-    def __add__(self, other: "Formula | float") -> "Formula":
+    def __add__(self, other: Formula | float) -> Formula:
         return self.apply("add", other)
 
-    def __sub__(self, other: "Formula | float") -> "Formula":
+    def __sub__(self, other: Formula | float) -> Formula:
         return self.apply("subtract", other)
 
-    def __mul__(self, other: "Formula | float") -> "Formula":
+    def __mul__(self, other: Formula | float) -> Formula:
         return self.apply("multiply", other)
 
-    def __truediv__(self, other: "Formula | float") -> "Formula":
+    def __truediv__(self, other: Formula | float) -> Formula:
         return self.apply("divide", other)
 
     @property
-    def control(self) -> "Formula":
+    def control(self) -> Formula:
         return self.apply("control")
 
     @property
-    def offers(self) -> "Formula":
+    def offers(self) -> Formula:
         return self.apply("offers")
 
     @property
-    def uplift(self) -> "Formula":
+    def uplift(self) -> Formula:
         return self.offers - self.control
 
 

@@ -35,7 +35,7 @@ class Grid:
     values: np.ndarray  # (cells, arms)
 
     @classmethod
-    def of(cls, products: list[Product], n_arms: int) -> "Grid":
+    def of(cls, products: list[Product], n_arms: int) -> Grid:
         columns = _columns(products)
         every_cell = np.indices([column.n_codes for column in columns]).reshape(len(columns), -1)
         codes = dict(zip(columns, every_cell, strict=True))

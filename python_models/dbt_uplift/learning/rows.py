@@ -1,15 +1,13 @@
 """Binned rows, as the GLM and the trees take them, and ways to split and thin a sample."""
 
 from dataclasses import dataclass, replace
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 
 from dbt_uplift.learning.binning import Feature
 from dbt_uplift.learning.data import Sample
 from dbt_uplift.learning.formula import PERIOD
-
-S = TypeVar("S", bound=Sample)
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,7 @@ class Rows:
         return replace(self, weight=self.weight * factor)
 
 
-def thin(sample: S, stratum: np.ndarray, limit: int) -> S:
+def thin[S: Sample](sample: S, stratum: np.ndarray, limit: int) -> S:
     """At most `limit` rows: small strata whole, and a reweighted prefix of each large one."""
     if len(stratum) <= limit:
         return sample

@@ -7,11 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import wraps
 from threading import Lock, Semaphore
-from typing import Any, TypeVar, cast
-
-F = TypeVar("F", bound=Callable[..., Any])
-T = TypeVar("T")
-R = TypeVar("R")
+from typing import Any, cast
 
 MAX_THREADS = 8
 
@@ -20,7 +16,7 @@ _cores = Semaphore(min(os.cpu_count() or 1, MAX_THREADS))
 _has_core = ContextVar("has_core", default=False)
 
 
-def shared(fit: F) -> F:
+def shared[F: Callable[..., Any]](fit: F) -> F:
     """Remember the result on the first argument. A thread that asks meanwhile waits for it."""
 
     @wraps(fit)
@@ -40,7 +36,7 @@ def shared(fit: F) -> F:
     return cast(F, remembered)
 
 
-def in_parallel(function: Callable[[T], R], items: Iterable[T]) -> list[R]:
+def in_parallel[T, R](function: Callable[[T], R], items: Iterable[T]) -> list[R]:
     """Threads are enough, since NumPy and LightGBM release the GIL."""
 
     def on_a_core(item: T) -> R:

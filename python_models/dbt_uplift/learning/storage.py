@@ -7,7 +7,7 @@ Type names, field names and operator names are the format: renaming one breaks s
 
 import json
 from dataclasses import fields, is_dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -33,8 +33,6 @@ TYPES: dict[str, type] = {
     "training": Training,
 }
 _NAMES = {cls: name for name, cls in TYPES.items()}
-
-T = TypeVar("T")
 
 
 def dumps(fitted: object) -> str:
@@ -67,7 +65,7 @@ def features_read(*texts: str) -> list[int]:
     return sorted({node["index"] for node in nodes if node["type"] == "column"} - {PERIOD})
 
 
-def loads(text: str, cls: type[T], features: list[int] | None = None) -> T:
+def loads[T](text: str, cls: type[T], features: list[int] | None = None) -> T:
     """Given the positions of some `features`, the object expects only those."""
     document = json.loads(text)
     if document["format"] != FORMAT:

@@ -27,7 +27,7 @@ class Design:
     @classmethod
     def of(
         cls, features: np.ndarray, feature_of: np.ndarray, is_code: np.ndarray, weight: np.ndarray
-    ) -> "Design":
+    ) -> Design:
         most = int(np.clip(MOST_COLUMNS // max(len(feature_of), 1), 2, BINS))
         columns, owners = [np.ones(len(features))], [-1]
         for values, feature, holds_levels in zip(features.T, feature_of, is_code, strict=True):
@@ -35,7 +35,7 @@ class Design:
             if holds_levels:  # the commonest have the lowest codes
                 own = [values == code for code in range(1, 4 * most)]
             else:
-                ends = np.quantile(known, np.arange(1, most) / most) if len(known) else []
+                ends = np.quantile(known, np.arange(1, most) / most) if len(known) else known
                 ranks = known.searchsorted(values, sorter=np.argsort(known)) / len(values)
                 own = [np.isnan(values), ranks, *(values > end for end in np.unique(ends))]
             own = [column for column in own if column.min() != column.max()]

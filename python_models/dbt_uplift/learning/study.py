@@ -18,7 +18,7 @@ class Study:
     """On a pilot's folds all choices are made. Other studies follow the mean of their pilots'."""
 
     def __init__(
-        self, campaign: Campaign, propensity: Formula, pilots: Sequence["Study"] = ()
+        self, campaign: Campaign, propensity: Formula, pilots: Sequence[Study] = ()
     ) -> None:
         self.campaign = campaign
         self.propensity = propensity
@@ -44,13 +44,13 @@ class Study:
     def link(self, target: Target) -> Link:
         return LOGIT if target == "outcome" and self.campaign.is_conversion else IDENTITY
 
-    def on(self, campaign: Campaign) -> "Study":
+    def on(self, campaign: Campaign) -> Study:
         """A study of other rows, with the same pilots."""
         return Study(campaign, self.propensity, self.pilots)
 
     @property
     @shared
-    def folds(self) -> list["Study"]:
+    def folds(self) -> list[Study]:
         """Studies that each leave out one fold."""
         n_folds = 4 if len(self.rows) < 10_000 else 3
         fold = self.campaign.bucket % n_folds
@@ -59,7 +59,7 @@ class Study:
     def predict(self, formula: Formula) -> np.ndarray:
         return predict([formula], self.campaign.features, self.campaign.period)[0]
 
-    def out_of_fold(self, fit: Callable[["Study"], Sequence[Formula]]) -> list[np.ndarray]:
+    def out_of_fold(self, fit: Callable[[Study], Sequence[Formula]]) -> list[np.ndarray]:
         """Predictions for these rows: the mean of each pilot's fold that left out their bucket."""
         rows, by_pilot = self.campaign, []
         for pilot in self.pilots:

@@ -46,7 +46,7 @@ class Run:
     @classmethod
     def of(
         cls, engine: Engine, project: Project, plan: dict[str, Any], caps: dict[str, Any]
-    ) -> "Run":
+    ) -> Run:
         settings, recipe = project.settings(), plan["recipe"]
         terms = [Terms(*each) for each in plan["results"]["terms"]] if plan["results"] else []
         return cls(

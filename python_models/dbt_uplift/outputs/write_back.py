@@ -47,7 +47,7 @@ class Destination:
     def replace(self, name: str, query: str, old_comment: str | None) -> None:
         """Rows are deleted: that blocks no reader, and keeps grants, indexes and views."""
         rows, table = self.connection.sql(query), f"{self._local()}.{name}"
-        columns = ", ".join(map("{} {}".format, rows.columns, rows.types))
+        columns = ", ".join(map("{} {}".format, rows.columns, rows.types, strict=False))
         comment = f"{self.mark} Every run replaces the rows. Columns: {columns}"
         if old_comment == comment:
             self._execute(f"delete from {self._remote(name)}")

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TypeVar
 
 from dbt_uplift.engine import Engine, fetch
 from dbt_uplift.planning.recipe import Column
@@ -13,8 +12,6 @@ from dbt_uplift.refusal import Refusal
 
 MOST_OFFERS = 20
 SPELLINGS = [("0", "false", "no"), ("1", "true", "yes")]
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -83,7 +80,7 @@ def with_new(offers: list[str], listed: Iterable[Label] | None) -> list[str]:
     return known
 
 
-def named(
+def named[T](
     values: dict[str, T], setting: str, offers: list[str], problems: list[str]
 ) -> dict[str, T]:
     """A map by offer, with the offers' own labels as its keys."""
@@ -98,7 +95,7 @@ def named(
     return found
 
 
-def by_offer(
+def by_offer[T](
     value: T | dict[str, T],
     setting: str,
     offers: list[str],

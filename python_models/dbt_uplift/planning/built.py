@@ -33,7 +33,7 @@ class Built:
     def of(cls, stored: dict[str, Any]) -> Self:
         feeds = [FeedFeatures(**each) for each in stored["feeds"]]
         cautions = [Caution(*each) for each in stored["cautions"]]
-        return cls(**stored | {"feeds": feeds, "cautions": cautions})
+        return replace(cls(**stored), feeds=feeds, cautions=cautions)
 
     def resume(self, context: Context) -> Context:
         """With the same "now" as the features have."""

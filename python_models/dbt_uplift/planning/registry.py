@@ -103,7 +103,7 @@ class Registry:
 
 def check_same_training(given: dict[str, Any], model_id: str, recipe: Recipe) -> None:
     # These may be said later, where the training did not need them.
-    trained = recipe.settings | {
+    trained: dict[str, Any] = recipe.settings | {
         "goal": recipe.goal or "increase",
         "cost_is": recipe.cost_is or given.get("cost_is"),
     }

@@ -21,10 +21,10 @@ class Form:
     description: str
 
     @property
-    def by_offer(self) -> "Form":
+    def by_offer(self) -> Form:
         return self.by("offer")
 
-    def by(self, key: str) -> "Form":
+    def by(self, key: str) -> Form:
         return Form(
             lambda value: all(
                 map(self.fits, value.values() if isinstance(value, dict) else [value])
@@ -53,7 +53,7 @@ def _parses(read: Callable[[str], Any]) -> Callable[[Any], bool]:
     def fits(value: Any) -> bool:
         try:
             return isinstance(value, str) and bool(read(value))
-        except (ValueError, KeyError, OSError):
+        except ValueError, KeyError, OSError:
             return False
 
     return fits

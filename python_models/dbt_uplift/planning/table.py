@@ -43,7 +43,7 @@ class Table:
     built: list[str] = field(default_factory=list)  # the features that events added
 
     @classmethod
-    def of(cls, engine: Engine, setting: str, source: str, problems: list[str]) -> "Table":
+    def of(cls, engine: Engine, setting: str, source: str, problems: list[str]) -> Table:
         types = engine.types(engine.query(f"select * from {source}"))
         types = {name: kind.lower() for name, kind in types.items()}
         return cls(setting, source, types, engine.dialect, problems)

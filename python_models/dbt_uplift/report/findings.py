@@ -46,7 +46,7 @@ class Findings:
     flags: set[str]  # the features that are only 0 or 1
 
     @classmethod
-    def of(cls, run: Run, totals: Row) -> "Findings":
+    def of(cls, run: Run, totals: Row) -> Findings:
         # The target that decides, profit, sorts first.
         leaderboard = read(run, "leaderboard", "offer", "-target", "-qini", "learner")
         chosen = first(leaderboard, is_chosen=True) or {"learner": None}

@@ -18,7 +18,7 @@ class Offers:
     notes: list[str]
 
     @classmethod
-    def of(cls, findings: Findings) -> "Offers":
+    def of(cls, findings: Findings) -> Offers:
         listed, unlisted = findings.audience[:LISTED_OFFERS], findings.audience[LISTED_OFFERS:]
         unsent = [{"offer": name, "why": _why_not(findings, name)} for name in findings.unsent]
         notes = [f"And {counted(len(unlisted), 'more offer')}, in uplift_audience."] * bool(

@@ -35,7 +35,7 @@ class Verdict:
     campaign: list[str]
 
     @classmethod
-    def of(cls, findings: Findings) -> "Verdict":
+    def of(cls, findings: Findings) -> Verdict:
         standing = _standing(findings)
         targeting = remarks.on_targeting(findings)
         trust = _trust(findings, standing, targeting)

@@ -65,7 +65,7 @@ class Unit:
     scale: int = 1  # of a figure per client
     suffix: str = ""
 
-    def over(self, clients: int) -> "Unit":
+    def over(self, clients: int) -> Unit:
         """Shows a figure per client as the total for so many."""
         return replace(self, scale=clients, suffix="")
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from dbt_uplift.engine import Engine, Relation
 from dbt_uplift.learning.data import Sample
 
-Rows: TypeAlias = pa.Table | pa.RecordBatch
+type Rows = pa.Table | pa.RecordBatch
 
 SAMPLE_COLUMNS = ["client_id", "client_hash", "period", "period_group", "arm", "bucket", "is_test"]
 FOLD_COLUMNS = ["period_group", "bucket", "is_test"]

@@ -87,7 +87,7 @@ class Scorer:
     money_decimals: int
     decile_cuts: np.ndarray | None = None  # (9, K)
 
-    def with_deciles_of(self, sample: pa.Table) -> "Scorer":
+    def with_deciles_of(self, sample: pa.Table) -> Scorer:
         """Cuts from a bounded sample let every batch be ranked without a second pass."""
         if not len(sample):
             return self

@@ -16,7 +16,7 @@ class Options:
     gain: np.ndarray
     sends: Sends
 
-    def total(self, rows: np.ndarray, into: np.ndarray, client: np.ndarray) -> "Options":
+    def total(self, rows: np.ndarray, into: np.ndarray, client: np.ndarray) -> Options:
         """These rows, added up into new options of new clients."""
         _, first, place = np.unique(into, return_index=True, return_inverse=True)
         gain, clients, spend = (

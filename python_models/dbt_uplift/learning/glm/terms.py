@@ -101,7 +101,7 @@ class Design:
         by_arm = [np.hstack([b[:, arm] @ weight[arm] for b in self._blocks]) for arm in self.arms]
         return (np.array(by_arm)[:, self._basis] * self._covers).sum(axis=0)
 
-    def gram(self, weight: np.ndarray, other: "Design") -> np.ndarray:
+    def gram(self, weight: np.ndarray, other: Design) -> np.ndarray:
         """The weighted inner products of these terms with the other's."""
         gram = np.zeros((len(self.terms), len(other.terms)))
         root = np.sqrt(weight)
