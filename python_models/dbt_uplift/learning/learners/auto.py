@@ -90,7 +90,7 @@ def _choice(pilot: Study, target: Target) -> Choice:
     fits = np.concatenate(
         [fold[part.chosen] * len(by_offer) + i for i, part in enumerate(by_offer)]
     )
-    blended = np.dot(list(chosen.values()), predictions)
+    blended = np.average(predictions, axis=0, weights=list(chosen.values()))
     return Choice(chosen, _ranking_z(blended, effect, weight, fits))
 
 
