@@ -25,7 +25,7 @@ shares as (
         offer,
         target,
         treated - control as side,
-        least(1e0, {{ 500000 // (uplift.plan().recipe.offers | length or 1) }} / count(*)) as share
+        least(1e0, 5e5 / (select count(*) from {{ ref('uplift_offers') }}) / count(*)) as share
     from {{ ref('uplift_dr_scores') }}
     group by offer, target, treated - control
 ),
