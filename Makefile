@@ -40,7 +40,7 @@ test-postgres: .venv/duckdb-1.5
 	$(PARALLEL) tests/postgres
 
 test-duckdb-1.5: .venv/duckdb-1.5
-	$(PARALLEL) -m 'not slow' tests/test_demo.py tests/test_files.py \
+	$(PARALLEL) tests/test_demo.py tests/test_files.py \
 		tests/test_stored_models.py::test_a_model_and_a_campaign_in_format_1_still_open
 
 test-spark: .venv/.spark

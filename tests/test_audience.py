@@ -8,6 +8,8 @@ from tests.invariants import assert_sound
 from tests.project import Project
 from tests.reference import best_possible
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def offers(tmp_path_factory):
@@ -146,7 +148,6 @@ def test_no_clients_give_empty_tables_with_their_columns(project):
     assert_sound(project)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("targeted", [True, False])
 def test_a_budgeted_audience_earns_nearly_what_the_truth_would(project, targeted):
     scenario, budget = demo(11, 100_000, 20_000, targeted=targeted), 15_000

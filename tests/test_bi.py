@@ -6,6 +6,8 @@ import pandas as pd
 import pytest
 import sqlalchemy
 
+pytestmark = pytest.mark.slow
+
 HOLD_OPEN = """
 import sys, duckdb
 held = duckdb.connect(sys.argv[1], read_only=True)
@@ -80,7 +82,6 @@ def test_parquet_is_an_option_and_never_goes_stale(demo_copy):
     assert not list(demo_copy.output.glob("parquet/*"))
 
 
-@pytest.mark.slow
 def test_an_older_client_may_hold_the_file_during_a_run(demo_copy):
     old = demo_copy.folder / "old"
     subprocess.run(

@@ -12,6 +12,8 @@ from tests.invariants import assert_sound
 from tests.project import Project
 from tests.reference import error_of, mean_error
 
+pytestmark = pytest.mark.slow
+
 QUICK = SETTINGS | {"baselines": []}
 RATES = np.random.default_rng(5).uniform(0.1, 0.4, 20)
 

@@ -19,6 +19,8 @@ from tests.project import Project
 from tests.raw_events import AS_OF, assert_features, days, outcomes_by_hand, saved
 from tests.shop import EARNED, earnings
 
+pytestmark = pytest.mark.slow
+
 OWN = {"period": "wave", "features": ["is_even", "joined"], "eligible": "consent"}
 FEATURES = "from uplift_event_features where {} order by client_id, as_of"
 
@@ -179,7 +181,6 @@ def test_it_is_read_out_and_learned_from_once_the_events_cover_it(frozen, projec
     assert "pending" not in project.summary() and "Read-out" in project.summary()
 
 
-@pytest.mark.slow
 def test_a_stored_model_keeps_its_features_and_reads_out(frozen, project):
     tables, later = three_weeks_on(frozen, project)
     # By now the commonest department is one that the model never saw.
@@ -201,7 +202,6 @@ def test_a_stored_model_keeps_its_features_and_reads_out(frozen, project):
     )
 
 
-@pytest.mark.slow
 def test_a_campaign_with_another_window_is_read_out_in_its_own(frozen, project):
     _, later = three_weeks_on(frozen, project)
     project.run(**later | {"window_days": 28, "outcome": "orders.margin", "revenue": 1})
@@ -213,7 +213,6 @@ def test_a_campaign_with_another_window_is_read_out_in_its_own(frozen, project):
     }
 
 
-@pytest.mark.slow
 def test_campaigns_with_no_holdout_or_no_audience_are_not_learned_from(frozen, project):
     _, later = three_weeks_on(frozen, project)
     project.retarget(**frozen.settings, campaign="all", holdout=0)
@@ -230,7 +229,6 @@ def test_campaigns_with_no_holdout_or_no_audience_are_not_learned_from(frozen, p
     )
 
 
-@pytest.mark.slow
 def test_an_outcome_column_goes_with_features_from_events_and_a_results_file(project):
     tables = raw.shop(offers=["coupon"])
     sends = outcomes_by_hand(tables["history"].query("wave == 'march'"), tables["orders"])
@@ -259,7 +257,6 @@ def test_an_outcome_column_goes_with_features_from_events_and_a_results_file(pro
     assert project.value("select distinct status from uplift_readout") == "final"
 
 
-@pytest.mark.slow
 def test_a_host_gives_events_as_its_own_models_and_sources(frozen, tmp_path):
     host, files = Host(tmp_path), frozen.folder
     host.write("models/sends.sql", f"select * from '{files}/history.parquet'")
@@ -289,7 +286,6 @@ def test_a_host_gives_events_as_its_own_models_and_sources(frozen, tmp_path):
     assert "events were read again" in host.refusal("--select", "tag:uplift_targeting")
 
 
-@pytest.mark.slow
 def test_three_files_give_a_list_from_drafted_settings(project):
     tables = raw.shop(offers=["coupon"])
     tables["history"] = tables["history"][["id", "sent", "arm"]]
@@ -307,14 +303,12 @@ def test_three_files_give_a_list_from_drafted_settings(project):
     assert len(pd.read_csv(project.output / "send_june.csv")) > 300
 
 
-@pytest.mark.slow
 def test_the_shop_earns_nearly_as_much_as_with_its_true_drivers(project):
     """A floor for one seed. The benchmark measures the ratio."""
     found = earnings(project)
     assert found["everybody"] < 0 < 0.9 * found["drivers"] < found["events"]
 
 
-@pytest.mark.slow
 def test_the_shop_builds_and_its_headline_holds_the_truth(project):
     project.dbt("compile", demo="shop")
     project.dbt("build", "--warn-error", demo="shop", demo_clients=6000, baselines=[])

@@ -10,6 +10,8 @@ from tests.campaigns import SETTINGS, people, sales
 from tests.invariants import assert_sound, warnings
 from tests.project import Project
 
+pytestmark = pytest.mark.slow
+
 QUICK = SETTINGS | {"baselines": []}
 
 

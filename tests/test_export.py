@@ -16,6 +16,8 @@ from tests.campaigns import SETTINGS, campaign
 from tests.exports import BUILDERS, COLUMNS, Case, build, on_duckdb
 from tests.host import Host
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def cases(request):

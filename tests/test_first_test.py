@@ -12,6 +12,8 @@ from tests.invariants import assert_sound
 from tests.project import Project
 from tests.reference import error_of
 
+pytestmark = pytest.mark.slow
+
 GIFT = "it's a {{ gift }}"
 CLIENTS = people(8000).assign(has_address=lambda frame: frame.region != "east")
 CAPS = {"budget": 3000, "stock": {GIFT: 700}, "max_clients": 6000, "send_cost": 1}
@@ -107,7 +109,6 @@ def test_what_cannot_be_tested_is_refused(project, settings, message):
     assert message in project.refusal(clients=clients, offers=["a", "b"], **settings)
 
 
-@pytest.mark.slow
 def test_from_raw_events_with_a_harm_and_a_global_holdout(project):
     rng, start = np.random.default_rng(0), pd.Timestamp("2026-03-01")
 

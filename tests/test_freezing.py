@@ -19,6 +19,8 @@ from dbt_uplift.targeting.limits import limits_of
 from tests.campaigns import MONEY, SETTINGS, campaign, people
 from tests.project import Project
 
+pytestmark = pytest.mark.slow
+
 TARGETING = ("--select", "tag:uplift_targeting")
 HARMLESS = ["+44 7700 910001", "-N139x", "+44 (0)20 7946", "@anna", "=5", "007", "a=SUM(1)"]
 DANGEROUS = ["=HYPERLINK(1)", "@SUM (A1)", "-2+cmd|' /C calc'!A0", "+[book]x", "\t=1+ÄÖ(2)"]
@@ -153,7 +155,6 @@ def test_the_capped_rate_weighs_explored_clients_without_bias():
     assert (np.abs(np.mean(totals, axis=0) - [200, costs.sum()]) < 3 * error).all()
 
 
-@pytest.mark.slow
 def test_stored_times_are_instants_whatever_the_machine_s_zone(project):
     project.environment["TZ"] = "Asia/Tokyo"
     command = project.process("run", campaign="spring", demo_rows=3000, demo_clients=100)

@@ -7,6 +7,8 @@ from dbt_uplift.planning.goal import goal_problems
 from tests.campaigns import SETTINGS, people, sales
 from tests.invariants import assert_sound, warnings
 
+pytestmark = pytest.mark.slow
+
 QUICK = SETTINGS | {"baselines": []}
 
 

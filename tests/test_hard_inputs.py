@@ -14,6 +14,8 @@ from tests.host import Host
 from tests.invariants import assert_sound, warnings
 from tests.project import Project
 
+pytestmark = pytest.mark.slow
+
 NUMBERS = ["uplift", "baseline", "profit_uplift", "ipc", "expected_cost"]
 AWKWARD = [
     "select",
@@ -43,7 +45,6 @@ def clean(tmp_path_factory):
     seed=st.integers(0, 99),
     scale=st.sampled_from([100, 0.01, 7]),
 )
-@pytest.mark.slow
 def test_order_names_labels_and_currency_change_no_score(
     clean, tmp_path_factory, names, labels, seed, scale
 ):
@@ -204,7 +205,6 @@ def test_a_strong_honest_predictor_runs_and_oddities_only_warn(project):
     assert_sound(project)
 
 
-@pytest.mark.slow
 def test_a_wide_file_whose_one_row_group_outgrows_the_memory_limit(project):
     history = campaign(200_000)
     noise = np.random.default_rng(0).normal(size=(len(history), 300))
@@ -228,7 +228,6 @@ def test_a_code_is_read_as_the_model_s_type_whatever_the_clients_hold(project, s
     assert project.scores().uplift.tolist() == expected.tolist()
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     "id_of",
     [

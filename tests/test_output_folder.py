@@ -12,6 +12,8 @@ from dbt_uplift.refusal import Refusal
 from dbt_uplift.warehouse import Warehouse
 from tests.host import Host
 
+pytestmark = pytest.mark.slow
+
 TARGETING = ("--select", "tag:uplift_targeting")
 
 

@@ -9,6 +9,8 @@ from tests.invariants import assert_sound, warnings
 from tests.project import Project
 from tests.reference import error_of
 
+pytestmark = pytest.mark.slow
+
 WORTH, HARM = 30, 25
 CLIENTS = people(20_000, seed=1, first_id=100_000)
 

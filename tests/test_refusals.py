@@ -6,6 +6,8 @@ import pytest
 
 from tests.campaigns import MONEY, SETTINGS, campaign, people
 
+pytestmark = pytest.mark.slow
+
 LEAKS = ["copy", "blurred", "inverse", "visited", "ordered_at"]
 
 

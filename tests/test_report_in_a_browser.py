@@ -11,6 +11,8 @@ from tests.campaigns import SETTINGS, people, sales
 from tests.project import Project
 from tests.reports import text_of, written
 
+pytestmark = pytest.mark.slow
+
 OFFER = "<img src=x onerror=alert(1)> $5 ${é}$"
 LONG_OFFER = "Très" + "long" * 60
 FEATURE = "<b>région</b> $x^$"
@@ -111,7 +113,6 @@ def test_a_capped_campaign_is_frozen_and_read_out(marked_up):
         assert "profit" not in text.lower()
 
 
-@pytest.mark.slow
 def test_offers_for_the_young_and_the_old_with_a_numeric_outcome_in_millions(project, tmp_path):
     history, random = people(12_000), np.random.default_rng(1)
     history["arm"] = random.choice(["none", "free shipping", "discount", "gift"], len(history))
@@ -138,7 +139,6 @@ def test_offers_for_the_young_and_the_old_with_a_numeric_outcome_in_millions(pro
     assert budgets["Double"][1:] == budgets["Best"][1:]
 
 
-@pytest.mark.slow
 def test_an_unproven_model_proposes_nothing(project, tmp_path):
     history = sales(people(4000), 0.15, 0, seed=1)
     history["spend"] = np.exp(history.age / 10) * history.bought

@@ -9,6 +9,8 @@ import pytest
 from tests.campaigns import SETTINGS, campaign, people, respond
 from tests.project import Project
 
+pytestmark = pytest.mark.slow
+
 CLIENTS = people(6000, seed=1, first_id=10_001)
 
 

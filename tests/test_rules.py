@@ -36,7 +36,9 @@ def choices(rows, gains, uses=(), prices=()):
 @given(st.integers(0, 10**6), st.sampled_from([1e-4, 1, 1e6]))
 def test_conditions_pick_exactly_their_clients_whatever_the_columns(seed, unit):
     rng, size = np.random.default_rng(seed), 400
-    spend = np.where(rng.random(size) < 0.2, np.nan, unit * rng.normal(size=size).round(2))
+    spend = np.where(
+        rng.random(size) < 0.2, np.nan, (unit * rng.normal(size=size).round(2)).round(6)
+    )
     town, is_member = rng.integers(5, size=size), rng.random(size) < 0.5
     seen, joined = TODAY - rng.integers(900, size=(2, size))
     raw = pd.DataFrame(

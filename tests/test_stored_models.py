@@ -9,6 +9,8 @@ from tests.campaigns import MONEY, SETTINGS, campaign, people
 from tests.invariants import assert_sound
 from tests.project import ROOT
 
+pytestmark = pytest.mark.slow
+
 FORMAT_1 = ROOT / "tests/fixtures/format_1"
 FORMAT_2 = ROOT / "tests/fixtures/format_2"
 

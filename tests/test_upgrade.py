@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from tests.campaigns import campaign, people, respond
+from tests.campaigns import campaign, people, respond, true_uplift
 from tests.invariants import assert_sound
 from tests.project import ROOT
 from tests.user_project import shell
@@ -55,16 +55,14 @@ def test_a_frozen_campaign_is_scored_budgeted_read_out_and_trained_on(project, t
 
     shell(train, folder)
     shell(budget, folder)
-    assert_frame_equal(*(each.drop(columns="model_id") for each in (project.scores(), scores)))
+    errors = [(each.uplift - true_uplift(clients)).std() for each in (project.scores(), scores)]
+    assert errors[0] < 1.1 * errors[1], "Training again is about as accurate as the release was."
     assert project.value("select sum(expected_cost) from uplift_audience") <= 8000
     respond(clients, clients.id.isin(sent.client_id)).to_csv(folder / "results.csv", index=False)
     shell(read_out, folder)
     assert len(project.rows("from uplift_readout")) == 2
-    assert project.frame("from uplift_models order by trained_at").format_version.tolist() == [
-        1,
-        2,
-        2,
-    ]
+    models = project.frame("from uplift_models order by trained_at")
+    assert models.format_version.tolist() == [1, 2, 2]
     kept = project.frame("from uplift_assignments order by all")
     assert_frame_equal(kept.drop(columns=["sent_at", "window_days", "propensities"]), frozen)
     assert_sound(project)

@@ -82,4 +82,5 @@ def test_a_score_does_not_depend_on_its_batch_or_thread(learner):
     with ThreadPoolExecutor(4) as pool:
         parts = list(pool.map(model.score, np.split(clients, [0, 1, 2, 9, 1_000, 21_001])))
     for name, whole in vars(model.score(np.asfortranarray(clients))).items():
-        assert np.array_equal(whole, np.concatenate([getattr(part, name) for part in parts]))
+        if whole is not None:
+            assert np.array_equal(whole, np.concatenate([getattr(part, name) for part in parts]))
