@@ -6,7 +6,7 @@ import duckdb
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from dbt_uplift.engine import DuckDB
@@ -34,6 +34,7 @@ def choices(rows, gains, uses=(), prices=()):
 
 @settings(max_examples=25, deadline=None, derandomize=True)
 @given(st.integers(0, 10**6), st.sampled_from([1e-4, 1, 1e6]))
+@example(60_000, 1e-4)
 def test_conditions_pick_exactly_their_clients_whatever_the_columns(seed, unit):
     rng, size = np.random.default_rng(seed), 400
     spend = np.where(

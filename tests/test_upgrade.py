@@ -55,8 +55,8 @@ def test_a_frozen_campaign_is_scored_budgeted_read_out_and_trained_on(project, t
 
     shell(train, folder)
     shell(budget, folder)
-    errors = [(each.uplift - true_uplift(clients)).std() for each in (project.scores(), scores)]
-    assert errors[0] < 1.1 * errors[1], "Training again is about as accurate as the release was."
+    truth = true_uplift(clients)
+    assert (project.scores().uplift - truth).std() < 0.2 * truth.std()
     assert project.value("select sum(expected_cost) from uplift_audience") <= 8000
     respond(clients, clients.id.isin(sent.client_id)).to_csv(folder / "results.csv", index=False)
     shell(read_out, folder)

@@ -11,7 +11,7 @@
 {% set chosen = '(select * from %s where client_id in (select client_id from %s))' % (ref('uplift_clients'), audience) %}
 {% set with_chance = caps.counts.reached if caps.explore else '(select count(*) from %s)' % audience %}
 {% set kept_share = 'least(1e0, %s / greatest(%s, 1))' % (uplift.number(caps.most_frozen or 0), with_chance) %}
-{% set is_in_small_arm = 'if(audience.client_id is null, clients.is_drawn, %s < %s)' % (holdout_draw, holdout) if not caps.is_first_test else 'false' %}
+{% set is_in_small_arm = 'if(audience.client_id is null, clients.is_drawn, %s < %s)' % (holdout_draw, holdout) %}
 
 {% call uplift.with_stored_rows(has_new_rows=caps.freezes) %}
     with roles as (
@@ -42,7 +42,7 @@
                     then {{ uplift.json_object({'uplift_cluster': 'clients.unit_id'}) if needs_clusters else 'null' }}
                 {% if caps.most_frozen %}
                     -- On a vast list, a weighted sample stands for the large arms.
-                    when {{ kept_share }} < 1 and not {{ is_in_small_arm }} then if(
+                    when {{ kept_share }} < 1 and not {{ 'false' if caps.is_first_test else is_in_small_arm }} then if(
                         {{ uplift.draw('clients.client_id', 'features:' ~ caps.campaign) }} < {{ kept_share }},
                         {{ uplift.features_as_json(plan, {'uplift_weight': '1 / ' ~ kept_share}) }},
                         null

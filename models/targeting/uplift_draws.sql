@@ -3,7 +3,8 @@
 {# A draw is slow, and without exploration none is needed. #}
 {% set arm_draw = uplift.draw('unit_id', 'offer:' ~ brief.campaign) if brief.explore else '1e0' %}
 {% set is_unscored = 'offers.is_new' if brief.explore else 'true' %}
-{% set scored_as = 'offers.scored_as' if brief.explore and plan.recipe.offers | length > 1 else uplift.literal(plan.recipe.offers[0] or '') %}
+{% set offers = plan.recipe.offers or [''] %}
+{% set scored_as = 'offers.scored_as' if brief.explore and offers | length > 1 else uplift.literal(offers[0]) %}
 
 {% if brief.draws %}
     with clients as (

@@ -94,7 +94,7 @@ def test_the_glm_nearly_matches_a_logistic_regression_told_the_true_terms(rng):
     outcome = (rng.random(20_000) < truth).astype(float)
     sample = sample_of(x, np.zeros(20_000))
     (ours,) = predict([Regression(binned(sample), outcome, LOGIT).glm], sample.features)
-    told = LogisticRegression(C=1e6).fit(true_terms, outcome).predict_proba(true_terms)[:, 1]
+    told = LogisticRegression(alpha=1e-6).fit(true_terms, outcome).predict_proba(true_terms)[:, 1]
     assert rmse(ours[:, 0], told) < 0.01
 
 
