@@ -13,6 +13,13 @@ import pyspark
 from pyspark.sql import SparkSession
 
 START_SECONDS = 180
+# On small tables, compiling and planning cost far more than they save.
+BRIEF_JOBS = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=400m -XX:+UseSerialGC"
+FOR_SMALL_TABLES = {
+    "spark.driver.extraJavaOptions": BRIEF_JOBS,
+    "spark.executor.extraJavaOptions": BRIEF_JOBS,
+    "spark.sql.codegen.wholeStage": "false",
+}
 
 
 @contextmanager

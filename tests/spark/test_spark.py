@@ -32,9 +32,9 @@ KEYS = {
 
 @pytest.fixture(scope="module")
 def remote(tmp_path_factory):
-    from tests.spark.server import spark_server
+    from tests.spark.server import FOR_SMALL_TABLES, spark_server
 
-    with spark_server(tmp_path_factory.mktemp("spark")) as remote:
+    with spark_server(tmp_path_factory.mktemp("spark"), **FOR_SMALL_TABLES) as remote:
         yield remote
 
 
