@@ -48,10 +48,14 @@ def _merged(options: Options, limits: list[Limit], prices: np.ndarray) -> Option
     has_second = np.diff(starts, append=len(ranked)) > 1
     best, second = ranked[starts], ranked[starts + has_second]
 
-    # A client switches between the two, or between the best and nothing, whichever is nearer.
+    # A client switches between the two, or between the best and nothing, whichever is nearer. That
+    # goes by rank: if offers are nearly alike, every lead is small, yet some clients must drop out.
     lead = np.where(has_second, surplus[best] - surplus[second], np.inf)
-    is_near_second = lead < surplus[best]
-    margin = np.minimum(lead, np.abs(surplus[best]))
+    to_second, to_nothing = (
+        each.argsort(kind="stable").argsort() for each in (lead, np.abs(surplus[best]))
+    )
+    is_near_second = has_second & (to_second < to_nothing) & (surplus[best] > 0)
+    margin = np.where(is_near_second, to_second, to_nothing)
     traits = [sends.group[best], sends.offer[best], sends.offer[second], has_second, is_near_second]
     traits.append(surplus[best] > 0)
     kind = np.ravel_multi_index(traits, [trait.max() + 1 for trait in traits])
