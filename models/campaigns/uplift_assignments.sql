@@ -12,6 +12,10 @@
 {% set with_chance = caps.counts.reached if caps.explore else '(select count(*) from %s)' % audience %}
 {% set kept_share = 'least(1e0, %s / greatest(%s, 1))' % (uplift.number(caps.most_frozen or 0), with_chance) %}
 {% set is_in_small_arm = 'if(audience.client_id is null, clients.is_drawn, %s < %s)' % (holdout_draw, holdout) %}
+{% set is_in_large_arm = 'true' if caps.is_first_test else 'not ' ~ is_in_small_arm %}
+{% set is_sampled = '%s < 1 and %s' % (kept_share, is_in_large_arm) if caps.most_frozen else 'false' %}
+{% set draw = uplift.draw('clients.client_id', 'features:' ~ caps.campaign) %}
+{% set weighted = uplift.features_as_json(plan, {'uplift_weight': '1 / ' ~ kept_share}) %}
 
 {% call uplift.with_stored_rows(has_new_rows=caps.freezes) %}
     with roles as (
@@ -40,14 +44,8 @@
             case
                 when audience.client_id is null and {{ any_chance }} = 0
                     then {{ uplift.json_object({'uplift_cluster': 'clients.unit_id'}) if needs_clusters else 'null' }}
-                {% if caps.most_frozen %}
-                    -- On a vast list, a weighted sample stands for the large arms.
-                    when {{ kept_share }} < 1 and not {{ 'false' if caps.is_first_test else is_in_small_arm }} then if(
-                        {{ uplift.draw('clients.client_id', 'features:' ~ caps.campaign) }} < {{ kept_share }},
-                        {{ uplift.features_as_json(plan, {'uplift_weight': '1 / ' ~ kept_share}) }},
-                        null
-                    )
-                {% endif %}
+                -- On a vast list, a weighted sample stands for the large arms.
+                when {{ is_sampled }} then {{ 'if(%s < %s, %s, null)' % (draw, kept_share, weighted) if caps.most_frozen else 'null' }}
                 else {{ uplift.features_as_json(plan) }}
             end as features
         from {{ ref('uplift_trials') }} as clients
