@@ -13,7 +13,8 @@ from dbt_uplift.learning.storage import dumps
 from dbt_uplift.learning.training import train
 from tests.learning.campaigns import fit, rmse, rows_of, sample_of
 
-pytestmark = pytest.mark.filterwarnings("error")
+# In other tests dbt-duckdb leaves event loops open, which may be collected during these.
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 
 @pytest.fixture

@@ -22,7 +22,8 @@ from dbt_uplift.learning.streaming.spool import Spool
 from dbt_uplift.learning.training import train
 from tests.learning.campaigns import campaign_of, rmse, sample_of
 
-pytestmark = pytest.mark.filterwarnings("error")
+# In other tests dbt-duckdb leaves event loops open, which may be collected during these.
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 
 
 def test_a_network_predicts_what_scikit_learn_does():
