@@ -13,7 +13,7 @@ from benchmarks.size import sized
 from benchmarks.speed import SETTINGS
 from tests.project import Project
 from tests.spark.project import SparkProject
-from tests.spark.server import spark_server
+from tests.spark.server import BRIEF_JOBS, FOR_SMALL_TABLES, spark_server
 
 SIZES = sized((1, 10), (1,))  # millions of clients
 
@@ -30,12 +30,12 @@ def score(project: Project, models: str, millions: int) -> dict[str, float]:
     """On a server of its own, so that its peaks belong to this run."""
     folder = project.folder / f"spark_{millions}"
     (folder / "events").mkdir(parents=True)
-    settings = {
+    settings = sized({}, FOR_SMALL_TABLES) | {
         "spark.eventLog.enabled": "true",
         "spark.eventLog.dir": folder / "events",
         "spark.eventLog.compress": "false",
         "spark.eventLog.rolling.enabled": "false",
-        "spark.driver.extraJavaOptions": f"-Xlog:gc:file={folder}/gc.log",
+        "spark.driver.extraJavaOptions": f"-Xlog:gc:file={folder}/gc.log {sized('', BRIEF_JOBS)}",
     }
     with spark_server(folder, **settings) as remote:
         spark = SparkProject(folder, remote, "benchmark")

@@ -5,6 +5,13 @@ import pytest
 from benchmarks.scenarios import PUBLIC_DATA
 from tests.project import Project
 
+LONGEST = ("test_walkthrough", "test_interruptions", "test_host_project", "test_events")
+
+
+def pytest_collection_modifyitems(items):
+    """The longest files start first, so that no core waits for one at the end."""
+    items.sort(key=lambda item: item.path.stem not in LONGEST)
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):

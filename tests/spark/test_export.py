@@ -15,9 +15,9 @@ pytestmark = [
 def session(tmp_path_factory):
     from pyspark.sql import SparkSession
 
-    from tests.spark.server import spark_server
+    from tests.spark.server import FOR_SMALL_TABLES, spark_server
 
-    with spark_server(tmp_path_factory.mktemp("spark")) as remote:
+    with spark_server(tmp_path_factory.mktemp("spark"), **FOR_SMALL_TABLES) as remote:
         yield SparkSession.builder.remote(remote).getOrCreate()
 
 
