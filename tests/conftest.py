@@ -5,7 +5,7 @@ import pytest
 from benchmarks.scenarios import PUBLIC_DATA
 from tests.project import Project
 
-LONGEST = ("test_walkthrough", "test_interruptions", "test_host_project", "test_events")
+LONGEST = ("test_walkthrough", "test_interruptions", "test_host_project")
 
 
 def pytest_collection_modifyitems(items):

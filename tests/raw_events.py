@@ -14,6 +14,8 @@ SETTINGS = {
     **{"outcome": "orders", "window_days": 14, "revenue": "orders.margin", "cost": "orders.off"},
     "baselines": [],
 }
+OWN = {"period": "wave", "features": ["is_even", "joined"], "eligible": "consent"}
+FEATURES = "from uplift_event_features where {} order by client_id, as_of"
 
 
 def days(count):
@@ -125,3 +127,12 @@ def outcomes_by_hand(sends, orders):
         .agg({"outcome": "max", "margin": "sum", "off": "sum"})
     )
     return sends.join(totals).fillna(dict.fromkeys(totals, 0))
+
+
+def checks(project, status="warn"):
+    rows = project.rows(f"from uplift_checks where status = '{status}'")
+    return {row["check_name"]: row["detail"] for row in rows}
+
+
+def feature(project, name):
+    return project.value(f"select column_name from uplift_feature_names where feature = '{name}'")
